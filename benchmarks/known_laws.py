@@ -12,6 +12,7 @@ from mld.distances import METRICS
 from mld.engines.exact import ExactRun
 from mld.engines.noise import Noise
 from mld.engines.particles import block_chains
+from mld.engines.stepping import stepper
 from mld.samplers import make_sampler
 from mld.streams import generator, stream
 from mld.targets import Product, Target
@@ -111,8 +112,7 @@ def dirichlet_limit(target: mld.Dirichlet, tv: float, chains: int, iterations: i
     size = block_chains(len(x))
     for first in range(0, chains, size):
         state = sampler.init(x[:, first : first + size].copy())
-        for _ in range(iterations):
-            state = sampler.step(state, noise)
+        state = stepper(sampler, state)(state, noise, iterations)
         x[:, first : first + size] = sampler.position(state)
     return Law(
         f"mld, step {step:.3g}",

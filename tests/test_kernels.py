@@ -11,21 +11,16 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from scipy import optimize, special
 
-from mld.geometry.kernels import (
-    invert_barrier,
-    log,
-    log_product,
-    project_simplex,
-    prox_simplex,
-    reflect_simplex,
-    select,
-    softmax,
-    tanh,
-)
+from mld.fusion import elementary
+from mld.fusion.elementary import softmax
+from mld.fusion.elementary import tanh_each as tanh
+from mld.geometry.kernels import invert_barrier, project_simplex, prox_simplex, reflect_simplex
 
 seeded = settings(derandomize=True, deadline=None, max_examples=60)
 LARGEST = float(np.finfo(float).max)
 BLOCKS = [(64, 128), (33, 255), (3, 2048), (1000, 16), (1, 1), (7, 1)]
+
+exp, log = (np.vectorize(function, [float]) for function in (elementary.exp, elementary.log))
 
 
 def clouds(*bounds):
@@ -140,17 +135,18 @@ def test_log_matches_numpy(x):
         np.testing.assert_allclose(log(x), np.log(x), rtol=5e-16)
 
 
+@np.errstate(invalid="ignore")
 def test_log_on_a_fine_grid_and_of_nan():
     x = np.array([np.linspace(0.5, 2, 100_001), np.geomspace(5e-324, 1e308, 100_001)])
     x[0, ::1000] = np.nan
     np.testing.assert_allclose(log(x), np.log(x), rtol=5e-16)
 
 
-def test_select_takes_whole_columns_and_ignores_the_rest():
-    new, old = np.random.default_rng(0).normal(size=(2, 3, 37))
-    chosen = new[0] > 0
-    new[:, ~chosen] = np.nan
-    np.testing.assert_array_equal(select(chosen, new, old), np.where(chosen, new, old))
+def test_exp_matches_numpy_from_underflow_to_overflow():
+    x = np.r_[np.linspace(-760, 730, 100_001), np.linspace(-1, 1, 20_001), np.nan, LARGEST, np.inf]
+    with np.errstate(over="ignore", invalid="ignore"):
+        for signed in (x, -x):
+            np.testing.assert_allclose(exp(signed), np.exp(signed), rtol=5e-16, atol=5e-324)
 
 
 @pytest.mark.parametrize("noise", [0.01, 0.3, 3])
@@ -212,18 +208,10 @@ def test_tanh_keeps_nan():
     np.testing.assert_array_equal(tanh(y), np.tanh(y))
 
 
-@pytest.mark.parametrize("function", [softmax, tanh, log, *SIMPLEX_MAPS])
+@pytest.mark.parametrize("function", [softmax, tanh, *SIMPLEX_MAPS])
 def test_input_is_untouched_and_may_have_no_chains(function):
     x = np.random.default_rng(0).normal(size=(5, 37))
     original = x.copy()
     assert not np.shares_memory(function(x), x)
     np.testing.assert_array_equal(x, original)
     assert function(np.empty((5, 0))).shape[1] == 0
-
-
-@pytest.mark.parametrize("scale", [1, 1e-30, 1e200, 0, -1])
-def test_log_product_is_the_sum_of_logs(scale):
-    x = np.random.default_rng(0).lognormal(size=(19, 33))
-    x[:, 1] *= scale
-    with np.errstate(divide="ignore", invalid="ignore"):
-        np.testing.assert_allclose(log_product(x), np.log(x).sum(axis=0), atol=1e-13)

@@ -1,45 +1,29 @@
 """The normal generator, against NumPy's bits, NumPy's functions and the normal law."""
 
-import os
-import subprocess
-import sys
-from pathlib import Path
-
 import numpy as np
 import pytest
 from scipy import stats
 
-from mld.engines.noise import LANES, Noise, _direction, _next_word, _radius
+from mld.engines import noise as ziggurat
+from mld.engines.noise import DEPTH, LANES, ROUND, SLOTS, Noise
 
-ROUND = 2 * LANES
+LAYERS = np.isfinite(ziggurat._SLOT_WIDTHS).sum()
+WIDTHS = ziggurat._SLOT_WIDTHS[:LAYERS]
 
 
 def stream(seed=0, *spawn_key):
     return Noise(np.random.SeedSequence(seed, spawn_key=spawn_key))
 
 
-def numpy_words(noise, count):
-    """The next words of every lane, by NumPy's SFC64, with shape (count, LANES)."""
+def numpy_words(state, count):
     reference = np.random.SFC64(0)
-    words = []
-    for lane in noise._state.reshape(4, LANES).T:
-        reference.state = reference.state | {"state": {"state": lane.copy()}}
-        words.append(reference.random_raw(count))
-    return np.transpose(words)
+    reference.state = reference.state | {"state": {"state": np.array(state)}}
+    return reference.random_raw(count)
 
 
-def numpy_radius(words):
-    return np.sqrt(-2 * np.log(((words >> 12) + 0.5) / 2**52))
-
-
-def numpy_direction(words):
-    angle = np.pi * (((words >> 12) + 0.5) / 2**52 - 0.5)
-    return np.where(words & 1, -1, 1) * np.cos(angle), np.sin(angle)
-
-
-def numpy_normal(noise, rounds):
-    words = numpy_words(noise, 2 * rounds)
-    return np.hstack(numpy_radius(words[::2]) * numpy_direction(words[1::2])).ravel()
+def rectangles_density(x):
+    """Of a draw, without the slots that have no rectangle."""
+    return (np.abs(x) < WIDTHS) @ (0.5 / WIDTHS) / SLOTS
 
 
 def assert_independent(*samples):
@@ -52,47 +36,46 @@ def assert_independent(*samples):
     assert np.sum(scores**2) < stats.chi2.isf(1e-4, scores.size)
 
 
-def test_every_lane_is_sfc64():
-    noise = stream()
-    expected = numpy_words(noise, 50)
-    words = [[_next_word(noise._state, lane) for lane in range(LANES)] for _ in range(50)]
-    np.testing.assert_array_equal(np.array(words, dtype=np.uint64), expected)
+def test_draws_are_numpys_words_placed_in_their_rectangles():
+    noise, rounds = stream(), 500
+    lanes, counter = noise.words[: 3 * LANES].reshape(3, LANES).T, noise.words[3 * LANES]
+    words = np.transpose([numpy_words([*lane, counter], rounds * DEPTH) for lane in lanes]).ravel()
+    expected = ((words >> 12) / 2**51 - 1) * ziggurat._SLOT_WIDTHS[words % SLOTS]
+    draws, placed = noise.normal(rounds * ROUND), np.isfinite(expected)
+    np.testing.assert_array_equal(draws[placed], expected[placed])
+    assert 20 < (~placed).sum() < 120
+    assert np.isfinite(draws).all()
 
 
-def test_transform_matches_numpy_on_extreme_words():
-    powers = [2**k for k in range(64)]
-    seams = [int(np.sqrt(0.5) * 2**64) >> k for k in range(52)]  # where the log changes exponent
-    extremes = [w + step for w in [0, *powers, *seams] for step in (-4096, -1, 0, 1, 4096)]
-    words = np.array([sign * w % 2**64 for w in extremes for sign in (1, -1)], dtype=np.uint64)
-    words = np.concatenate([words, np.random.SFC64(0).random_raw(20_000)])
-    np.testing.assert_allclose([_radius(w) for w in words], numpy_radius(words), rtol=6e-16)
-    directions = np.transpose([_direction(w) for w in words])
-    np.testing.assert_allclose(directions, numpy_direction(words), rtol=0, atol=8e-16)
+def test_the_remainder_has_an_sfc64_of_its_own():
+    words = stream().words
+    expected = 1 - (numpy_words(words[-4:], 50) >> 12) / 2**52
+    np.testing.assert_array_equal([ziggurat._uniform(words) for _ in range(50)], expected)
 
 
-def test_tails_reach_beyond_eight_sigma():
-    assert 8.5 < _radius(np.uint64(0)) < 8.6
+def test_the_rectangles_fill_the_normal_density_up_to_their_corners():
+    corners = [rectangles_density(width * (1 - 1e-15)) for width in WIDTHS]
+    np.testing.assert_allclose(corners, stats.norm.pdf(WIDTHS), rtol=1e-12)
 
 
-def test_draws_are_box_muller_of_the_lanes():
-    noise = stream()
-    expected = numpy_normal(noise, 1000)
-    np.testing.assert_allclose(noise.normal(expected.size), expected, rtol=0, atol=3e-15)
+def test_the_remainder_is_the_normal_law_less_the_rectangles():
+    words = stream().words
+    draws = np.array([ziggurat._remainder(words) for _ in range(400_000)])
 
+    def within(x):
+        covered = np.minimum(x[:, None] / WIDTHS, 1).sum(axis=1) / SLOTS
+        return (2 * stats.norm.cdf(x) - 1 - covered) * SLOTS / (SLOTS - LAYERS)
 
-def test_draws_are_the_same_without_vector_or_fused_instructions(tmp_path):
-    script = (
-        "import sys, numpy as np; from mld.engines.noise import Noise;"
-        "np.save(sys.argv[1], Noise(np.random.SeedSequence(0)).normal(int(sys.argv[2])))"
-    )
-    subprocess.run(
-        [sys.executable, "-c", script, tmp_path / "draws.npy", str(1000 * ROUND)],
-        env=os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path)},
-        cwd=Path(__file__).parents[1],
-        check=True,
-    )
-    draws = np.load(tmp_path / "draws.npy")
-    np.testing.assert_allclose(draws, numpy_normal(stream(), 1000), rtol=0, atol=3e-15)
+    # Halves of the gaps between corners show the shape within a gap; the tail is cut finely too.
+    corners = np.r_[0, WIDTHS[::-1]]
+    middles, tail = (corners[1:] + corners[:-1]) / 2, WIDTHS[0] + np.array([0.1, 0.3, 0.6, 1, 1.5])
+    edges = np.sort(np.r_[corners, middles, tail, 40])
+    counts, shares = np.histogram(np.abs(draws), edges)[0], np.diff(within(edges))
+    assert stats.chisquare(counts, len(draws) * shares / shares.sum()).pvalue > 1e-3
+    ends = np.r_[:4, -8:0]
+    low, high = stats.binom.interval(0.9999, len(draws), shares[ends])
+    assert ((low <= counts[ends]) & (counts[ends] <= high)).all()
+    assert stats.binomtest(int((draws > 0).sum()), len(draws)).pvalue > 1e-3
 
 
 def test_distribution_and_moments():
@@ -115,9 +98,8 @@ def test_lanes_are_independent():
     assert_independent(*stream().normal((40_000, LANES)).T)
 
 
-def test_the_two_outputs_of_a_lane_are_independent():
-    pairs = stream().normal((10_000, 2, LANES))
-    assert_independent(pairs[:, 0].ravel(), pairs[:, 1].ravel())
+def test_the_words_of_a_lane_are_independent():
+    assert_independent(*stream().normal((10_000, DEPTH, LANES)).swapaxes(0, 1).reshape(DEPTH, -1))
 
 
 @pytest.mark.parametrize("size", [1, 37, ROUND, ROUND + 1])
@@ -150,23 +132,3 @@ def test_any_shape_takes_the_start_of_the_stream(shape):
     z = stream().normal(shape)
     assert z.shape == np.empty(shape).shape
     np.testing.assert_array_equal(z.ravel(), stream().normal(3 * ROUND)[: z.size])
-
-
-def test_perturb_adds_in_place_and_touches_nothing_else():
-    cloud = np.arange(5 * 67.0).reshape(5, 67)
-    cloud[2, :2] = np.nan, np.inf
-    expected = cloud.copy()
-    expected[1:4] += 0.25 * stream().normal((3, 67))
-    middle = cloud[1:4]
-    assert stream().perturb(middle, 0.25) is middle
-    np.testing.assert_array_equal(cloud, expected)
-
-
-@pytest.mark.parametrize(
-    "x",
-    [np.zeros((4, 4))[:, ::2], np.zeros((4, 3)).T, np.zeros(4, int), np.frombuffer(bytes(32))],
-    ids=["strided", "transposed", "integer", "read-only"],
-)
-def test_perturb_refuses_what_it_cannot_change_in_place(x):
-    with pytest.raises(ValueError, match="in place"):
-        stream().perturb(x, 1.0)

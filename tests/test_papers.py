@@ -14,7 +14,7 @@ import yaml
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from mld.engines.noise import Noise
-from mld.engines.particles import Block, Chains
+from mld.engines.particles import Chains
 from mld.papers import moments, sparse
 from mld.papers.jobs import join, measure, plan_jobs, run_job
 from mld.report.page import SETTINGS
@@ -67,11 +67,11 @@ def test_myula_samples_the_smoothed_target_and_not_the_true_one(tables):
 
 def test_time_averages_drop_the_first_tenth():
     sampler = make_sampler("myula", moments.brosse_target(2), 0.001)
-    block = Block(sampler, np.full((2, 1), 0.0), 3, Noise(stream(5, "papers", "moments", 2)))
+    x, noise = np.zeros((2, 3)), Noise(stream(5, "papers", "moments", 2))
     path = []
     for _ in range(700):
-        block.run(sampler, range(1))
-        path.append(block.points()[:, 1])
+        x = sampler.step(x, noise)
+        path.append(x[:, 1])
     kept = np.transpose(path[70:])
     found = moments.time_averages(sampler, MomentsRun(dim=2, iterations=700, repeats=3), 5)
     assert found["mean 2"][1] == pytest.approx(kept[1].mean())

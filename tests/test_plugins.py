@@ -11,6 +11,7 @@ from scipy import stats
 import mld
 from mld import plugins
 from mld.engines.exact import ExactRun
+from mld.engines.particles import block_chains
 from mld.files import write_text
 from mld.samplers import make_sampler
 from mld.study.job import measure
@@ -225,12 +226,12 @@ def test_mistakes_are_caught_before_the_sweep(plan, experiment, old, new, messag
 
 
 def test_engines_that_disagree_are_caught(plan):
-    """This force hides a count of its calls, which no Gaussian move may depend on."""
+    """This force depends on the number of chains, as no Gaussian move may."""
     with pytest.raises(ValueError, match="its exact law and its own particles differ"):
         plan(
             f"target: {TILTED}, samplers: my.py:Tamed",
             "        return gradient /",
-            "        return (x.shape[1] == 20_000) * 9 + gradient /",
+            f"        return (x.shape[1] == {block_chains(1)}) * 9 + gradient /",
         )
 
 

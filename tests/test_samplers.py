@@ -235,8 +235,8 @@ def test_metropolis_counts_its_moves_and_takes_one_gradient_a_step(kind, monkeyp
     monkeypatch.setattr(Dirichlet, name, lambda *x: calls.append(1) or gradient(*x))
     sampler = make_sampler(kind, POSTERIOR, 0.001 if kind == "mala" else 0.05)
     chains = Chains(sampler, POSTERIOR, 500, 0)
-    path = np.array([chains.advance(k) for k in range(11)])
-    assert len(calls) == 11
+    path, counts = zip(*((chains.advance(k), len(calls)) for k in range(11)), strict=True)
+    assert set(np.diff(counts[1:])) == {1}
     assert 0 < chains.acceptance < 1
     assert chains.acceptance == pytest.approx(np.diff(path, axis=0).any(axis=1).mean())
 

@@ -1,37 +1,40 @@
-"""Standard normal draws, several times faster than NumPy's.
+"""Standard normal draws, many times faster than NumPy's.
 
-Independent SFC64 generators advance side by side, and the Box-Muller transform turns two words of
-each into two draws. Its logarithm, sine and cosine are polynomials, because Numba vectorises no
-call to the maths library.
+SFC64 generators advance side by side, and each word makes one draw by a ziggurat whose layers lie
+wholly under the density (after McFarland 2016). Such a layer needs no test, so the loop vectorises.
 """
 
 import math
-from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
-from numpy.polynomial import Chebyshev, Polynomial
 from numpy.typing import NDArray
 
 from mld.arrays import Array, kernel
 
 Words = NDArray[np.uint64]
 
-LANES = 64
-"""The number of generators. It defines the stream, so it does not follow the machine."""
+LANES, DEPTH = 32, 4
+"""The generators, and the words that each gives in a round. They define the stream."""
+
+ROUND = LANES * DEPTH
+SLOTS = 4096
+"""Equal shares of the normal law. A word's lowest 12 bits pick one, and its top 52 a place."""
 
 
 class Noise:
     """A stream of standard normal draws, fixed by its seed and the sizes asked of it.
 
-    Draws are made 2 * LANES at a time, and a call drops those it does not need. A stream belongs
-    to one thread.
+    Draws are made a ROUND at a time, and a call drops those it does not need. A stream belongs to
+    one thread.
     """
 
     def __init__(self, seed: np.random.SeedSequence) -> None:
         self._parent = np.random.SFC64(seed)
-        # Rows a, b, c and the counter. The parent's words are well mixed, so need no warm-up.
-        self._state = self._parent.random_raw(4 * LANES)
+        self.words = self._parent.random_raw(3 * LANES + 5)
+        """The lanes' a, b and c, their shared counter, and a whole generator for the remainder.
+
+        The parent's words are well mixed, so need no warm-up."""
 
     @cached_property
     def generator(self) -> np.random.Generator:
@@ -40,93 +43,97 @@ class Noise:
 
     def normal(self, shape: int | tuple[int, ...]) -> Array:
         """Return standard normal draws."""
-        return self.perturb(np.zeros(shape), 1.0)
-
-    def perturb(self, x: Array, scale: float) -> Array:
-        """Add `scale` times standard normal draws to `x` in place, and return it."""
-        if x.dtype != np.float64 or not x.flags.carray:
-            raise ValueError("noise is added in place: pass a writable C-contiguous float64 array")
-        _perturb(self._state, x.ravel(), float(scale))
-        return x
+        return normal(self.words, 1, math.prod(np.broadcast_shapes(shape))).reshape(shape)
 
 
-def _economise(series: Iterable[float], end: float) -> tuple[float, ...]:
-    """Shorten a power series to eight terms that are nearly minimax on [0, end]."""
-    taylor = Polynomial(list(series))
-    # Converting only the small tail back and forth keeps rounding out of the leading terms.
-    head = taylor.truncate(8)
-    tail = (taylor - head).convert(domain=[0, end], kind=Chebyshev).truncate(8)
-    return tuple(map(float, (head + tail.convert(kind=Polynomial)).coef))
+def _layer_heights() -> Array:
+    """The tops of as many stacked rectangles of one slot's area as fit under f = exp(-x²/2), x > 0.
 
-
-# Series in s² of artanh(s)/s for |s| ≤ 3 - √8, and of sin(s)/s and (1 - cos s)/s² for |s| ≤ π/2.
-_ARTANH = _economise((1 / (2 * k + 1) for k in range(12)), (3 - math.sqrt(8)) ** 2)
-_SINE = _economise(((-1) ** k / math.factorial(2 * k + 1) for k in range(12)), math.pi**2 / 4)
-_VERSINE = _economise(((-1) ** k / math.factorial(2 * k + 2) for k in range(12)), math.pi**2 / 4)
-
-_ONE = np.float64(1).view(np.uint64)
-_ROOT_HALF = np.sqrt(0.5).view(np.int64)
-
-
-@kernel
-def _polynomial(c: tuple[float, ...], x: float) -> float:
-    """Return Σ c_k x^k over eight terms by Estrin's scheme, for less latency than Horner's."""
-    square = x * x
-    low = (c[0] + c[1] * x) + (c[2] + c[3] * x) * square
-    high = (c[4] + c[5] * x) + (c[6] + c[7] * x) * square
-    return low + high * (square * square)
-
-
-@kernel
-def _next_word(state: Words, lane: int) -> np.uint64:
-    """Advance one lane of Doty-Humphrey's Small Fast Chaotic generator."""
-    a, b, c = state[lane], state[LANES + lane], state[2 * LANES + lane]
-    counter = state[3 * LANES + lane]
-    word = a + b + counter
-    state[lane] = b ^ (b >> np.uint64(11))
-    state[LANES + lane] = c + (c << np.uint64(3))
-    state[2 * LANES + lane] = ((c << np.uint64(24)) | (c >> np.uint64(40))) + word
-    state[3 * LANES + lane] = counter + np.uint64(1)
-    return word
-
-
-@kernel
-def _uniform(word: np.uint64) -> float:
-    """Return (k + ½) / 2⁵², where k is the word's top 52 bits: never 0 or 1."""
-    return np.uint64((word >> np.uint64(12)) | _ONE).view(np.float64) - (1 - 2.0**-53)
-
-
-@kernel
-def _radius(word: np.uint64) -> float:
-    """Return √(-2 log u) for the word's uniform u, which is at most 8.57.
-
-    With u = 2^e m and m in [√½, √2), log u = e log 2 + 2 artanh((m - 1)/(m + 1)).
+    A rectangle's top y solves y = base + area/f⁻¹(y), and iterating that climbs to the lowest root.
     """
-    bits = np.float64(_uniform(word)).view(np.int64)
-    exponent = (bits - _ROOT_HALF) >> 52
-    mantissa = np.int64(bits - (exponent << 52)).view(np.float64)
-    s = (mantissa - 1) / (mantissa + 1)
-    return math.sqrt(-2 * math.log(2) * np.int32(exponent) - 4 * s * _polynomial(_ARTANH, s * s))
+    area, heights = math.sqrt(math.pi / 2) / SLOTS, [1e-300]
+    top = heights[0]
+    while (higher := heights[-1] + area / math.sqrt(-2 * math.log(top))) < 1:
+        if higher <= top:
+            heights.append(top)
+        top = max(higher, top)
+    return np.array([*heights[1:], 1.0])
+
+
+# The corners (x, f(x)) of the rectangles, and then the density's peak.
+_HEIGHTS = _layer_heights()
+_WIDTHS = np.sqrt(-2 * np.log(_HEIGHTS))
+# The few slots that have no rectangle stand for all that the rectangles leave uncovered.
+_SLOT_WIDTHS = np.append(_WIDTHS[:-1], np.full(SLOTS + 1 - len(_WIDTHS), np.nan))
+# That remainder lies under an exponential tail, and in the boxes between successive corners.
+_ENVELOPE = np.cumsum([_HEIGHTS[0] / _WIDTHS[0], *-np.diff(_WIDTHS) * np.diff(_HEIGHTS)])
+
+_TWO = np.float64(2).view(np.uint64)
 
 
 @kernel
-def _direction(word: np.uint64) -> tuple[float, float]:
-    """Return (±cos θ, sin θ), where θ = π(u - ½) and the word's lowest bit picks the sign."""
-    angle = math.pi * (_uniform(word) - 0.5)
-    cosine = 1 - angle * angle * _polynomial(_VERSINE, angle * angle)
-    sine = angle * _polynomial(_SINE, angle * angle)
-    return (-cosine if word & np.uint64(1) else cosine), sine
+def _advance(
+    a: np.uint64, b: np.uint64, c: np.uint64, counter: np.uint64
+) -> tuple[np.uint64, np.uint64, np.uint64, np.uint64]:
+    """One step of Doty-Humphrey's Small Fast Chaotic generator: its word, and the new a, b, c."""
+    word = a + b + counter
+    turned = (c << np.uint64(24)) | (c >> np.uint64(40))
+    return word, b ^ (b >> np.uint64(11)), c + (c << np.uint64(3)), turned + word
 
 
 @kernel
-def _perturb(state: Words, x: Array, scale: float) -> None:
-    draws = np.empty(2 * LANES)
-    for start in range(0, x.size, 2 * LANES):
-        for lane in range(LANES):
-            radius = _radius(_next_word(state, lane))
-            cosine, sine = _direction(_next_word(state, lane))
-            draws[lane] = radius * cosine
-            draws[LANES + lane] = radius * sine
-        chunk = x[start : start + 2 * LANES]
-        for i in range(chunk.size):
-            chunk[i] += scale * draws[i]
+def _centred(word: np.uint64) -> float:
+    """A word's top 52 bits, as a uniform draw from [-1, 1)."""
+    return np.uint64((word >> np.uint64(12)) | _TWO).view(np.float64) - 3
+
+
+@kernel
+def _uniform(words: Words) -> float:
+    """A draw from (0, 1], by the remainder's generator."""
+    word, words[-4], words[-3], words[-2] = _advance(words[-4], words[-3], words[-2], words[-1])
+    words[-1] += np.uint64(1)
+    return (1 - _centred(word)) / 2
+
+
+@kernel
+def _remainder(words: Words) -> float:
+    """A draw from what the rectangles leave of the normal law, by rejection from its envelope."""
+    while True:
+        k = np.searchsorted(_ENVELOPE, _ENVELOPE[-1] * _uniform(words))
+        across, up = _uniform(words), _uniform(words)
+        if k == 0:
+            x, y = _WIDTHS[0] - math.log(across) / _WIDTHS[0], _HEIGHTS[0] * across * up
+        else:
+            x = _WIDTHS[k] + across * (_WIDTHS[k - 1] - _WIDTHS[k])
+            y = _HEIGHTS[k - 1] + up * (_HEIGHTS[k] - _HEIGHTS[k - 1])
+        if y < math.exp(-x * x / 2):
+            return x if _uniform(words) > 0.5 else -x
+
+
+@kernel
+def _next_round(words: Words, out: Words) -> None:
+    counter = words[3 * LANES]
+    for lane in range(LANES):
+        a, b, c = words[lane], words[LANES + lane], words[2 * LANES + lane]
+        for k in range(DEPTH):
+            out[k * LANES + lane], a, b, c = _advance(a, b, c, counter + np.uint64(k))
+        words[lane], words[LANES + lane], words[2 * LANES + lane] = a, b, c
+    words[3 * LANES] = counter + np.uint64(DEPTH)
+
+
+@kernel
+def normal(words: Words, rows: int, columns: int) -> Array:
+    """The next draws of the stream whose state is `words`."""
+    size = rows * columns
+    draws, raw = np.empty(size + -size % ROUND), np.empty(ROUND, np.uint64)
+    for first in range(0, size, ROUND):
+        _next_round(words, raw)
+        chunk, missing = draws[first:], 0
+        for k in range(ROUND):
+            chunk[k] = draw = _centred(raw[k]) * _SLOT_WIDTHS[raw[k] % np.uint64(SLOTS)]
+            missing += draw != draw
+        if missing:
+            for k in range(ROUND):
+                if math.isnan(chunk[k]):
+                    chunk[k] = _remainder(words)
+    return draws[:size].reshape(rows, columns)

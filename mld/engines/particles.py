@@ -2,16 +2,18 @@
 
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 
 import numpy as np
 
 from mld.arrays import Array
 from mld.engines.noise import Noise
+from mld.engines.stepping import Stepper, stepper
 from mld.samplers import Sampler
 from mld.streams import stream
 from mld.targets import Start, Target
 
-BLOCK_VALUES = 32_768
+BLOCK_VALUES = 8192
 """Values in a block: enough to hide the cost of a call, few enough for a step to stay in cache."""
 
 MAX_VALUES = 10**9
@@ -27,7 +29,8 @@ def check_size(chains: int, coordinates: int) -> None:
 
 
 def block_chains(coordinates: int) -> int:
-    return 16 * max(1, round(BLOCK_VALUES / 16 / coordinates))
+    """A multiple of 32, so that the loops along the chains are whole vectors and not too short."""
+    return 32 * max(1, round(BLOCK_VALUES / 32 / coordinates))
 
 
 class Block:
@@ -39,11 +42,10 @@ class Block:
         else:
             x = np.repeat(start, count, axis=1)
         sampler.check_start(x)
-        self.sampler, self.noise, self.state = sampler, noise, sampler.init(x)
+        self.sampler, self.count, self.noise, self.state = sampler, count, noise, sampler.init(x)
 
-    def run(self, sampler: Sampler, iterations: range) -> None:
-        for _ in iterations:
-            self.state = sampler.step(self.state, self.noise)
+    def run(self, steps: Stepper, iterations: range) -> None:
+        self.state = steps(self.state, self.noise, len(iterations))
 
     def points(self) -> Array:
         return self.sampler.position(self.state)
@@ -56,15 +58,15 @@ class DrawnBlock(Block):
         super().__init__(sampler, start, count, noise)
         self._kept, self._due = super().points().copy(), np.ones(count)
 
-    def run(self, sampler: Sampler, iterations: range) -> None:
+    def run(self, steps: Stepper, iterations: range) -> None:
         done = iterations.start - 1
         while (due := int(self._due.min())) < iterations.stop:
-            super().run(sampler, range(done, due))
+            super().run(steps, range(done, due))
             done, chosen = due, self._due == due
             self._kept[:, chosen] = super().points()[:, chosen]
             # Iterate k is still the one kept at iteration n with probability k/n.
             self._due[chosen] = np.floor(due / (1 - self.noise.generator.random(chosen.sum()))) + 1
-        super().run(sampler, range(done, iterations.stop - 1))
+        super().run(steps, range(done, iterations.stop - 1))
 
     def points(self) -> Array:
         # An early iterate must not hide that its chain has diverged since.
@@ -74,23 +76,28 @@ class DrawnBlock(Block):
 class Chains:
     def __init__(self, sampler: Sampler, start: Start, count: int, seed: int) -> None:
         check_size(count, sampler.target.coordinates)
-        self.sampler = sampler
-        self.iteration = 0
+        self.sampler, self.iteration = sampler, 0
         sizes = np.diff([*range(0, count, block_chains(sampler.target.coordinates)), count])
         streams = stream(seed, "chains", sampler).spawn(len(sizes))
         block = DrawnBlock if sampler.iterate == "uniform" else Block
         self._blocks = [
             block(sampler, start, size, Noise(own))
-            for size, own in zip(sizes, streams, strict=True)
+            for size, own in zip(sizes.tolist(), streams, strict=True)
         ]
+        alike = {block.count: block for block in self._blocks}
+        self._stepper = cache(lambda sampler, count: stepper(sampler, alike[count].state))
 
     def advance(self, iteration: int, cores: int = 1) -> Array:
         """Run on to this iteration and return the primal points. Diverged ones are not finite."""
         spells = self._spells(range(self.iteration + 1, iteration + 1))
+        plans = {
+            count: [(self._stepper(sampler, count), iterations) for sampler, iterations in spells]
+            for count in {block.count for block in self._blocks}
+        }
 
         @np.errstate(over="ignore", invalid="ignore", divide="ignore")
         def run(block: Block) -> Array:
-            for spell in spells:
+            for spell in plans[block.count]:
                 block.run(*spell)
             return block.points()
 
@@ -102,6 +109,8 @@ class Chains:
 
     def _spells(self, iterations: range) -> list[tuple[Sampler, range]]:
         """The iterations, cut wherever the step changes."""
+        if not iterations:
+            return []
         if not self.sampler.decay:
             return [(self.sampler, iterations)]
         first, stop = iterations.start, iterations.stop
@@ -120,12 +129,12 @@ class Chains:
 
 def seconds_per_step(sampler: Sampler, start: Start) -> float:
     """The time of one iteration of one chain, within a full block: the best of five spells."""
-    count, spell = block_chains(sampler.target.coordinates), 20
+    count, spell = block_chains(sampler.target.coordinates), 50
     block = Block(sampler, start, count, Noise(stream(0, "timing")))
-    times = []
+    steps, times = stepper(sampler, block.state), []
     for _ in range(5):
         began = time.perf_counter()
         with np.errstate(all="ignore"):
-            block.run(sampler, range(spell))
+            block.run(steps, range(spell))
         times.append(time.perf_counter() - began)
     return min(times) / (count * spell)

@@ -6,9 +6,10 @@ No category is then a reference, whose rounding would swamp the others near its 
 
 import numpy as np
 
-from mld.arrays import Array, kernel
+from mld.arrays import Array
+from mld.fusion.trace import primitive
 from mld.geometry import kernels
-from mld.geometry.domains import Ball, Bound, Box, Domain, Simplex
+from mld.geometry.domains import Ball, Box, Domain, Simplex
 
 
 def _dot(u: Array, v: Array) -> Array:
@@ -46,36 +47,23 @@ class BoxBarrier(Geometry):
 
     def __init__(self, box: Box, x: Array) -> None:
         self.box = box
-        self.dual, self.hessian = _box_derivatives(x, box.lower, box.upper)
+        below, above = x - box.lower, box.upper - x
+        inverse = 1 / (below * above)
+        self.dual = (below - above) * inverse
+        self.hessian = self.dual * self.dual + 2 * inverse
 
     def to_primal(self, y: Array) -> Array:
-        return _box_primal(y, self.box.centre, 1 / self.box.radius)
+        s = 1 / self.box.radius
+        return self.box.centre + y / (s * (s + np.sqrt(s * s + y * y)))
 
     def root_times(self, normal: Array) -> Array:
-        return _root_times(self.hessian, normal)
+        return np.sqrt(self.hessian) * normal
 
     def inverse_form(self, u: Array) -> Array:
         return _dot(u, u / self.hessian)
 
     def log_det(self) -> Array:
-        return kernels.log_product(self.hessian)
-
-
-@kernel
-def _box_derivatives(x: Array, lower: Bound, upper: Bound) -> tuple[Array, Array]:
-    inverse = 1 / ((x - lower) * (upper - x))
-    dual = ((x - lower) - (upper - x)) * inverse
-    return dual, dual * dual + 2 * inverse
-
-
-@kernel
-def _box_primal(y: Array, centre: Bound, narrowness: Bound) -> Array:
-    return centre + y / (narrowness * (narrowness + np.sqrt(narrowness * narrowness + y * y)))
-
-
-@kernel
-def _root_times(hessian: Array, normal: Array) -> Array:
-    return np.sqrt(hessian) * normal
+        return np.log(self.hessian).sum(axis=0)
 
 
 class BallBarrier(Geometry):
@@ -98,7 +86,7 @@ class BallBarrier(Geometry):
         return (_dot(u, u) - _dot(self.dual, u) ** 2 / (self.stretch * self.across)) / self.across
 
     def log_det(self) -> Array:
-        return len(self.dual) * kernels.log(self.across) + kernels.log(self.stretch)
+        return len(self.dual) * np.log(self.across) + np.log(self.stretch)
 
 
 class SimplexBarrier(Geometry):
@@ -109,7 +97,7 @@ class SimplexBarrier(Geometry):
         self.dual = -1 / x
 
     def to_primal(self, y: Array) -> Array:
-        return kernels.invert_barrier(y)
+        return primitive(kernels.invert_barrier, y)
 
     def root_times(self, normal: Array) -> Array:
         return self.dual * normal
@@ -120,7 +108,7 @@ class SimplexBarrier(Geometry):
         return _dot(scaled, scaled) - _dot(x, scaled) ** 2 / _dot(x, x)
 
     def log_det(self) -> Array:
-        return kernels.log(_dot(self.x, self.x)) - 2 * kernels.log_product(self.x)
+        return np.log(_dot(self.x, self.x)) - 2 * np.log(self.x).sum(axis=0)
 
 
 def log_barrier(domain: Domain, x: Array) -> Geometry:

@@ -6,10 +6,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import DTypeLike
 
-from mld.arrays import Array, kernel
+from mld.arrays import Array
+from mld.fusion.trace import primitive
 from mld.geometry import kernels
-
-Bound = float | Array
 
 
 class Domain:
@@ -73,10 +72,12 @@ class Box(Domain):
         return np.full((dim, 1), (self.lower + 3 * self.upper) / 4)
 
     def project(self, x: Array) -> Array:
-        return _clip(x, self.lower, self.upper)
+        return np.minimum(np.maximum(x, self.lower), self.upper)
 
     def reflect(self, x: Array) -> Array:
-        return _fold(x, self.lower, self.upper, 4 * self.radius, 0.25 / self.radius)
+        offset, period = x - self.lower, 4 * self.radius
+        folded = self.lower + np.abs(offset - period * np.rint(offset * (1 / period)))
+        return np.minimum(folded, self.upper)  # rounding can overshoot
 
     def margin(self, x: Array) -> Array:
         if np.ndim(self.lower) == np.ndim(self.upper) == 0:
@@ -94,16 +95,16 @@ class Simplex(Domain):
     tolerance = 1e-5  # on the sum: admits draws stored in single precision
 
     def project(self, x: Array) -> Array:
-        return kernels.project_simplex(x)
+        return primitive(kernels.project_simplex, x)
 
     def reflect(self, x: Array) -> Array:
-        return kernels.reflect_simplex(self.flatten(x))
+        return primitive(kernels.reflect_simplex, self.flatten(x))
 
     def flatten(self, x: Array) -> Array:
-        return kernels.with_sum(x, 1.0)
+        return x - (x.sum(axis=0) - 1) / len(x)
 
     def tangent(self, v: Array) -> Array:
-        return kernels.with_sum(v, 0.0)
+        return v - v.mean(axis=0)
 
     def margin(self, x: Array) -> Array:
         off_plane = np.abs(x.sum(axis=0) - 1)
@@ -120,13 +121,17 @@ class Ball(Domain):
     name = "ball"
     radius: float
 
+    @cached_property
+    def _diameter(self) -> Box:
+        return Box(-self.radius, self.radius)
+
     def project(self, x: Array) -> Array:
         return x * (self.radius / np.maximum(norms(x), self.radius))
 
     def reflect(self, x: Array) -> Array:
         """Along the diameter through the point."""
         length = np.maximum(norms(x), self.radius)
-        return x * (Box(-self.radius, self.radius).reflect(length) / length)
+        return x * (self._diameter.reflect(length) / length)
 
     def margin(self, x: Array) -> Array:
         # A projected point's norm is the radius only to rounding, which grows with the dimension.
@@ -139,14 +144,3 @@ class Ball(Domain):
 
 def norms(x: Array) -> Array:
     return np.sqrt(np.einsum("ij,ij->j", x, x))
-
-
-@kernel
-def _clip(x: Array, lower: Bound, upper: Bound) -> Array:
-    return np.minimum(np.maximum(x, lower), upper)
-
-
-@kernel
-def _fold(x: Array, lower: Bound, upper: Bound, period: Bound, inverse: Bound) -> Array:
-    # Rounding can overshoot the upper bound.
-    return np.minimum(lower + np.abs(x - lower - period * np.rint((x - lower) * inverse)), upper)

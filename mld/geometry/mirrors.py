@@ -9,9 +9,10 @@ from typing import Protocol
 import numpy as np
 from scipy import special
 
-from mld.arrays import Array, kernel
-from mld.geometry import kernels
-from mld.geometry.domains import Ball, Bound, Box, Domain, Simplex, norms
+from mld.arrays import Array
+from mld.fusion.elementary import softmax
+from mld.fusion.trace import primitive, tanh
+from mld.geometry.domains import Ball, Box, Domain, Simplex, norms
 
 
 class Potential(Protocol):
@@ -72,21 +73,6 @@ def _log_tanh_slope(y: Array) -> Array:
     return 2 * (np.log(2) - np.logaddexp(y, -y))
 
 
-@kernel
-def _stretch(t: Array, centre: Bound, radius: Bound) -> Array:
-    return centre + radius * t
-
-
-@kernel
-def _box_dual_gradient(t: Array, gradient: Array, tail_slope: Bound) -> Array:
-    return (1 - t * t) * gradient + tail_slope * t
-
-
-@kernel
-def _dirichlet_gradient(x: Array, a: Array, total: Array) -> Array:
-    return x * total - a
-
-
 class BoxEntropy(Mirror):
     """x = c + r t with t = tanh(y/r), on the box of centre c and half-width r."""
 
@@ -100,15 +86,14 @@ class BoxEntropy(Mirror):
 
     def to_primal(self, y: Array) -> Array:
         # c ± r can round to just outside the box.
-        return self.box.project(_stretch(kernels.tanh(y / self.radius), self.centre, self.radius))
+        return self.box.project(self.centre + self.radius * tanh(y / self.radius))
 
     def log_jacobian(self, y: Array) -> Array:
         return _log_tanh_slope(y / self.radius).sum(axis=0)
 
     def dual_gradient(self, target: Potential, y: Array) -> Array:
-        t = kernels.tanh(y * (1 / self.radius))
-        x = _stretch(t, self.centre, self.radius)
-        return _box_dual_gradient(t, target.gradient(x), 2 / self.radius)
+        t = tanh(y * (1 / self.radius))
+        return (1 - t * t) * target.gradient(self.centre + self.radius * t) + 2 / self.radius * t
 
 
 class BallEntropy(Mirror):
@@ -126,7 +111,7 @@ class BallEntropy(Mirror):
 
     def to_primal(self, y: Array) -> Array:
         rho = self._size(y)
-        return y * (kernels.tanh(rho) / rho)
+        return y * (tanh(rho) / rho)
 
     def log_jacobian(self, y: Array) -> Array:
         rho = self._size(y)[0]
@@ -135,7 +120,7 @@ class BallEntropy(Mirror):
     def dual_gradient(self, target: Potential, y: Array) -> Array:
         """The Jacobian is s I + c y yᵀ/R², with c = (1 - tanh²ρ - s)/ρ², which is -2/3 at 0."""
         rho = self._size(y)
-        t = kernels.tanh(rho)
+        t = tanh(rho)
         s = t / rho
         c = np.where(rho < 1e-4, -2 / 3, (1 - t * t - s) / rho**2)
         gradient = target.gradient(s * y)
@@ -153,16 +138,16 @@ class SimplexEntropy(Mirror):
     def _split(self, x: Array) -> tuple[Array, Array]:
         if self.reference is None:
             return x[:-1], x[-1]
-        return np.delete(x, self.reference, axis=0), x[self.reference]
+        return x[np.arange(len(x)) != self.reference], x[self.reference]
 
     def to_dual(self, x: Array) -> Array:
         return self.free_gradient(np.log(x))
 
     def to_primal(self, y: Array) -> Array:
-        x = kernels.softmax(y)
+        x = primitive(softmax, y)
         if self.reference is None:
             return x
-        return np.concatenate([x[: self.reference], x[-1:], x[self.reference : -1]])
+        return x[np.insert(np.arange(len(y)), self.reference, len(y))]
 
     def free_gradient(self, gradient: Array) -> Array:
         others, reference = self._split(gradient)
@@ -178,7 +163,7 @@ class SimplexEntropy(Mirror):
 
     def dirichlet_gradient(self, x: Array, a: Array) -> Array:
         """∇W_i = x_i Σa - a_i."""
-        return _dirichlet_gradient(self._split(x)[0], self._split(a)[0], a.sum(axis=0))
+        return self._split(x)[0] * a.sum(axis=0) - self._split(a)[0]
 
 
 class Brenier(Mirror):

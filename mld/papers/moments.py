@@ -10,6 +10,7 @@ import pandas as pd
 from mld.arrays import Array
 from mld.engines.exact.mesh import Mesh
 from mld.engines.noise import Noise
+from mld.engines.stepping import stepper
 from mld.samplers.myula import MYULA
 from mld.streams import generator, stream
 from mld.study.papers_schema import Moments, MomentsRun
@@ -66,8 +67,9 @@ def quadrature(target: CorrelatedGaussian, smoothing: float) -> dict[str, Array]
 def _path(sampler: MYULA, repeats: int, noise: Noise) -> Iterator[Array]:
     """Every iterate from the mode on. MYULA's state is its point."""
     x = np.zeros((sampler.target.dim, repeats))
+    steps = stepper(sampler, x)
     while True:
-        x = sampler.step(x, noise)
+        x = steps(x, noise, 1)
         yield x[:_WATCHED]
 
 

@@ -9,16 +9,11 @@ from typing import Annotated, Any, ClassVar, Protocol, Self
 import numpy as np
 from pydantic import Field
 
-from mld.arrays import Array, kernel
+from mld.arrays import Array
 from mld.geometry.mirrors import Identity, Mirror
 from mld.settings import Finite, Positive, Settings, one_of
 from mld.streams import generator
 from mld.targets import Target
-
-
-@kernel
-def descend(y: Array, step_size: float, force: Array) -> Array:
-    return y - step_size * force
 
 
 class Noise(Protocol):
@@ -27,7 +22,6 @@ class Noise(Protocol):
     @property
     def generator(self) -> np.random.Generator: ...
     def normal(self, shape: tuple[int, ...]) -> Array: ...
-    def perturb(self, x: Array, scale: float) -> Array: ...
 
 
 class Sampler(Settings, ABC):
@@ -131,8 +125,9 @@ class GaussianMove(Sampler):
         return domain.project(y) if self.boundary == "project" else domain.reflect(y)
 
     def step(self, state: Array, noise: Noise) -> Array:
-        moved = np.ascontiguousarray(descend(state, self.step_size, self.force(state)))
-        return self.land(noise.perturb(moved, math.sqrt(2 * self.step_size)))
+        b = self.step_size
+        kick = math.sqrt(2 * b) * noise.normal(state.shape)
+        return self.land(state - b * self.force(state) + kick)
 
     @cached_property
     def mirrored(self) -> bool:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from mld.arrays import Array
-from mld.geometry import kernels
 from mld.geometry.barriers import Geometry
 from mld.samplers.base import Noise, Sampler
 from mld.samplers.pilot import pilot_draws
@@ -68,16 +67,12 @@ class Metropolis(Sampler):
         return new, old.energy - new.energy + (forth - back) / (4 * self.step_size)
 
     def step(self, state: Site, noise: Noise) -> Site:
-        scaled_normal = noise.perturb(np.zeros(state.x.shape), math.sqrt(2 * self.step_size))
-        new, log_ratio = self.propose(state, scaled_normal)
-        # A ratio that is NaN, as outside the domain, fails the comparison.
-        passed = log_ratio > -noise.generator.standard_exponential(len(log_ratio))
-        return Site(
-            kernels.select(passed, new.x, state.x),
-            kernels.select(passed, new.mean, state.mean),
-            np.where(passed, new.energy, state.energy),
-            state.accepted + passed,
-        )
+        kick = math.sqrt(2 * self.step_size) * noise.normal(state.x.shape)
+        new, log_ratio = self.propose(state, kick)
+        # Half the squared length of a normal pair is exponential, as is -log of a uniform draw.
+        exponential = (noise.normal((2, len(log_ratio))) ** 2).sum(axis=0) / 2
+        passed = log_ratio > -exponential  # a ratio that is NaN, as outside the domain, fails
+        return Site(*(np.where(passed, *pair) for pair in zip(new, state, strict=True)))
 
     def position(self, state: Site) -> Array:
         return state.x

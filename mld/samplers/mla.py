@@ -1,7 +1,5 @@
 import math
 
-import numpy as np
-
 from mld.arrays import Array
 from mld.geometry.barriers import Geometry, log_barrier
 from mld.samplers.base import Noise, Sampler
@@ -30,7 +28,7 @@ class MLA(BarrierSampler):
 
     def step(self, state: Array, noise: Noise) -> Array:
         b, here = self.step_size, self.geometry(state)
-        kick = here.root_times(noise.perturb(np.zeros(state.shape), math.sqrt(2 * b)))
+        kick = here.root_times(math.sqrt(2 * b) * noise.normal(state.shape))
         return here.to_primal(here.dual - b * self.target.gradient(state) + kick)
 
     def scales(self) -> tuple[float, float]:

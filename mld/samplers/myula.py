@@ -1,4 +1,4 @@
-from mld.arrays import Array, kernel
+from mld.arrays import Array
 from mld.samplers.base import GaussianMove
 from mld.settings import Positive
 
@@ -20,9 +20,4 @@ class MYULA(GaussianMove):
     def force(self, y: Array) -> Array:
         smoothing = self.smoothing or (self.smoothing_ratio or 2) * self.step_size
         gradient = self.target.tamed_gradient(y, self.step_size)
-        return _smoothed(gradient, y, self.target.domain.project(y), 1 / smoothing)
-
-
-@kernel
-def _smoothed(gradient: Array, x: Array, projection: Array, stiffness: float) -> Array:
-    return gradient + stiffness * (x - projection)
+        return gradient + (1 / smoothing) * (y - self.target.domain.project(y))

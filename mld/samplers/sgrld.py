@@ -1,5 +1,3 @@
-import math
-
 import numpy as np
 
 from mld.arrays import Array
@@ -13,7 +11,7 @@ def sgrld_update(
     """θ' = |θ + b(α - θ + n - x Σn) + √(2bθ) ξ|, for the prior α and the counts n."""
     b = step_size
     rate = 1 + counts.sum(axis=0) / theta.sum(axis=0)
-    kick = np.sqrt(theta) * noise.perturb(np.zeros(theta.shape), math.sqrt(2 * b))
+    kick = np.sqrt(2 * b * theta) * noise.normal(theta.shape)
     return np.abs(theta * (1 - b * rate) + b * (prior + counts) + kick)
 
 

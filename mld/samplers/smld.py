@@ -1,4 +1,3 @@
-import math
 from typing import cast
 
 import numpy as np
@@ -25,10 +24,7 @@ def smld_update(
     """
     mirror = mirror or SimplexEntropy()
     force = mirror.dirichlet_gradient(mirror.to_primal(y) if x is None else x, prior + counts)
-    moved = y - step_size * force
-    if isinstance(step_size, np.ndarray):
-        return moved + np.sqrt(2 * step_size) * noise.normal(y.shape)
-    return noise.perturb(moved, math.sqrt(2 * step_size))
+    return y - step_size * force + np.sqrt(2 * step_size) * noise.normal(y.shape)
 
 
 class SMLD(Batched, MLD):

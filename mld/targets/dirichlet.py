@@ -7,7 +7,8 @@ import numpy as np
 from pydantic import TypeAdapter
 from scipy import special
 
-from mld.arrays import Array, kernel
+from mld.arrays import Array
+from mld.fusion.trace import primitive
 from mld.geometry import kernels
 from mld.geometry.domains import Simplex
 from mld.settings import NonNegative, Positive, Several
@@ -74,9 +75,9 @@ class Dirichlet(Target):
         return frozenset({"dual_convex", *(name for name in holds if holds[name].all())})
 
     def potential(self, x: Array) -> Array:
-        weights = 1 - self.concentration[:, 0]
-        curved = weights != 0  # where a = 1, V is finite on the face too
-        return weights[curved] @ kernels.log(x[curved])
+        weights = 1 - self.concentration
+        # Where a = 1, V is finite on the face too.
+        return weights[:, 0] @ np.log(x if weights.all() else np.where(weights == 0, 1.0, x))
 
     def gradient(self, x: Array) -> Array:
         return (1 - self.concentration) / x
@@ -86,7 +87,8 @@ class Dirichlet(Target):
 
     def tamed_gradient(self, x: Array, step_size: float) -> Array:
         """Held level within δ = √(b max(a - 1, 2)) of a face, so a step's drift is at most δ."""
-        return _tamed_gradient(x, self.concentration, step_size)
+        a = self.concentration
+        return (1 - a) / np.maximum(x, np.sqrt(step_size * np.maximum(a - 1, 2)))
 
     def smooth_gradient(self, x: Array) -> Array:
         """Zero: all of V is singular at the faces, and goes to `prox`."""
@@ -95,7 +97,7 @@ class Dirichlet(Target):
     def prox(self, x: Array, step_size: float) -> Array:
         if "convex" not in self.properties:
             raise ValueError("a Dirichlet with a concentration below 1 has no prox")
-        return kernels.prox_simplex(x, step_size * (self.concentration[:, 0] - 1))
+        return primitive(kernels.prox_simplex, x, step_size * (self.concentration[:, 0] - 1))
 
     def draw(self, count: int, generator: np.random.Generator) -> Array:
         a, shape = self.concentration, (self.dim + 1, count)
@@ -105,13 +107,3 @@ class Dirichlet(Target):
         # Gamma(a) = Gamma(a + 1) U^(1/a), taken in logs because all of a point's may underflow.
         logs = np.log(generator.standard_gamma(a + 1, shape))
         return special.softmax(logs - generator.standard_exponential(shape) / a, axis=0)
-
-
-@kernel
-def _tamed_gradient(x: Array, a: Array, step_size: float) -> Array:
-    gradient = np.empty(x.shape)
-    for i in range(len(x)):
-        weight, layer = 1 - a[i, 0], np.sqrt(step_size * max(a[i, 0] - 1, 2))
-        for j in range(x.shape[1]):
-            gradient[i, j] = weight / (layer if x[i, j] < layer else x[i, j])
-    return gradient

@@ -9,8 +9,8 @@ import numpy as np
 from pydantic import Field
 from scipy import special
 
-from mld.arrays import Array, kernel
-from mld.geometry import kernels
+from mld.arrays import Array
+from mld.fusion.trace import tanh
 from mld.geometry.domains import Box, Domain
 from mld.geometry.mirrors import Brenier
 from mld.settings import Count, Finite, Positive
@@ -18,11 +18,6 @@ from mld.targets.base import Target
 from mld.targets.normal import TruncatedNormal
 
 STRONGLY_CONVEX = frozenset({"smooth", "convex", "strongly_convex"})
-
-
-@kernel
-def _linear(x: Array, root: float, slope: float | Array) -> Array:
-    return (x - root) * slope
 
 
 class Product(Target):
@@ -102,11 +97,11 @@ class Gaussian(Scaled):
         return STRONGLY_CONVEX | {"dual_convex", "dual_strongly_convex"}
 
     def potential(self, x: Array) -> Array:
-        scores = _linear(x, self.mean, 1 / self.scales)
+        scores = (x - self.mean) * (1 / self.scales)
         return np.einsum("ij,ij->j", scores, scores) / 2
 
     def gradient(self, x: Array) -> Array:
-        return _linear(x, self.mean, self.scales**-2)
+        return (x - self.mean) * self.scales**-2
 
     def quantile(self, mass: Array, upper: bool = False) -> Array:
         return self.mean + (-self.scales if upper else self.scales) * special.ndtri(mass)
@@ -129,7 +124,7 @@ class Logistic(Scaled):
         return 2 * np.logaddexp(half, -half).sum(axis=0)
 
     def gradient(self, x: Array) -> Array:
-        return kernels.tanh((x - self.mean) * (0.5 / self.scales)) * (1 / self.scales)
+        return tanh((x - self.mean) * (0.5 / self.scales)) * (1 / self.scales)
 
     def quantile(self, mass: Array, upper: bool = False) -> Array:
         return self.mean + (-self.scales if upper else self.scales) * special.logit(mass)

@@ -10,7 +10,7 @@ from typing import ClassVar
 import numpy as np
 
 from mld.arrays import Array
-from mld.geometry import kernels
+from mld.fusion.elementary import softmax
 from mld.geometry.mirrors import SimplexEntropy
 from mld.samplers.base import Noise
 from mld.samplers.scir import scir_update
@@ -25,7 +25,7 @@ class Softmax(SimplexEntropy):
         return x, np.zeros(x.shape[1])
 
     def to_primal(self, y: Array) -> Array:
-        return kernels.softmax(y[:-1] - y[-1])
+        return softmax(y[:-1] - y[-1])
 
 
 class Linearised(SimplexEntropy):

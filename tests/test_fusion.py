@@ -1,0 +1,263 @@
+"""Compiled steps, against the same steps run by NumPy."""
+
+import cProfile
+import itertools
+import os
+import subprocess
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import special
+
+import mld
+from mld.engines.noise import Noise
+from mld.engines.stepping import _parts, _trace, compiled, interpreted
+from mld.fusion import loops
+from mld.samplers import SAMPLERS, make_sampler
+from mld.streams import generator, stream
+
+TARGETS = [
+    mld.Logistic(3),
+    mld.TruncatedGaussian(3, mean=0.3, scale=0.5, condition_number=4),
+    mld.UniformBox(3),
+    mld.CorrelatedGaussian(3, lower=[0, -1, -2]),
+    mld.BallGaussian(3),
+    mld.Dirichlet([1, 2, 3, 4]),
+]
+PAIRS = [
+    sampler
+    for target in TARGETS
+    for kind in SAMPLERS
+    if not (sampler := make_sampler(kind, target, 0.02)).objection() and kind != "scir"
+] + [
+    make_sampler("mld", TARGETS[-1], 0.02, reference=1),
+    make_sampler("mala", mld.Dirichlet([1, 1, 1]), 0.02),
+]
+COLUMN, MATRIX = np.array([[0.5], [-2.0], [3.0]]), np.arange(9.0).reshape(3, 3) / 9
+
+
+def noise():
+    return Noise(stream(0, "fusion"))
+
+
+def stepping(formula):
+    class Formula(mld.Sampler):
+        def step(self, state, noise):
+            return formula(state, noise)
+
+    return Formula(mld.Gaussian(3), 0.1)
+
+
+def awkward(chains):
+    x = generator(0, "awkward").standard_normal((3, chains))
+    x.ravel()[2::7] = np.resize([0, np.nan, 1, np.inf, -1e300, -np.inf, 1e-310], x.size)[2::7]
+    return x
+
+
+@np.errstate(all="ignore")
+def assert_traced_like_numpy(formula, chains=37, rtol=1e-12):
+    """Through the bare trace, where no trial run can turn a fault into a fall back to Python."""
+    sampler, x = stepping(formula), awkward(chains)
+    (found,) = _trace(sampler, x)(1, x, noise().words)
+    np.testing.assert_allclose(found, sampler.step(x.copy(), noise()), rtol=rtol, atol=1e-13)
+    np.testing.assert_array_equal(x, awkward(chains))
+
+
+@pytest.mark.parametrize("sampler", PAIRS, ids=lambda s: f"{s.kind}-{s.target.kind}")
+@np.errstate(invalid="ignore")  # a proposal may fall outside the domain
+def test_every_sampler_compiles_to_its_own_formula(sampler):
+    state = sampler.init(sampler.target.draw(37, generator(0, "start")))
+    found = compiled(sampler, state)(state, noise(), 8)
+    for ours, numpys in zip(
+        *map(_parts, (found, interpreted(sampler, state, noise(), 8))), strict=True
+    ):
+        np.testing.assert_allclose(ours, numpys, rtol=1e-7, atol=1e-11)
+
+
+def in_place(x, noise):
+    y = x.copy()
+    same = y
+    y *= 2
+    y += noise.normal(x.shape)
+    return same - x
+
+
+def unused_draw(x, noise):
+    first, _, last = noise.normal(x.shape[1]), noise.normal(x.shape), noise.normal(x.shape)
+    return (x * last).sum(axis=0) * first + x
+
+
+FORMULAS = {
+    "extremes": lambda x, _: np.minimum(x.max(axis=0), 1) + np.maximum(x, np.min(x, 0)[None]),
+    "means": lambda x, _: x - x.mean(axis=0, keepdims=True) + np.einsum("ij,ij->j", x, x),
+    "powers": lambda x, _: np.where(x > 0, x**0.5 + x**-1 + x**1.5, x**2 + x**3 + 2**x),
+    "truths": lambda x, _: ((x > 0) + (x > 1)) * 1.0 + (~(x < 0) & np.isfinite(x)) * COLUMN,
+    "elementary": lambda x, _: np.where(x < 0.5, np.exp(x) * np.tanh(x), np.log(x) + np.log1p(x)),
+    "rounding": lambda x, _: np.clip(np.rint(3 * x), -2, COLUMN) * np.sign(x) + np.hypot(1, x),
+    "rows": lambda x, _: np.vstack([x[-1], x[[1, 0]] * x[:2]]) + x[COLUMN[:, 0] < 0] + x[::-1],
+    "matrices": lambda x, _: MATRIX @ np.tanh(x) + COLUMN[:, 0] @ x + np.ones_like(x),
+    "whole constants": lambda x, _: x * np.arange(x.shape[1]) + np.ones(x.shape, int),
+    "unchanged": lambda x, _: x,
+    "in place": in_place,
+    "unused draw": unused_draw,
+}
+
+
+@pytest.mark.parametrize("name", FORMULAS)
+def test_operations_mean_what_they_do_in_numpy(name):
+    assert_traced_like_numpy(FORMULAS[name])
+
+
+@pytest.mark.parametrize("chains", [1, 3])
+def test_one_chain_or_as_many_as_coordinates_confuses_no_axis(chains):
+    assert_traced_like_numpy(lambda x, noise: unused_draw(x, noise) * COLUMN + x[1], chains)
+
+
+MOVES = [
+    lambda a, b, _: a + b,
+    lambda a, b, _: a * np.tanh(b),
+    lambda a, b, _: np.where(a > 0.1, b, COLUMN),
+    lambda a, b, _: np.maximum(a, b[0]),
+    lambda a, b, _: a - b.sum(axis=0) / 3,
+    lambda a, b, _: np.vstack([a[1:], b[:1]]),
+    lambda a, b, noise: a + noise.normal(b.shape),
+]
+
+
+@settings(derandomize=True, deadline=None, max_examples=12)
+@given(st.lists(st.tuples(st.sampled_from(MOVES), st.integers(0, 9)), min_size=3, max_size=9))
+def test_random_formulas_are_scheduled_rightly(moves):
+    def formula(x, noise):
+        values = [np.tanh(x)]
+        for move, earlier in moves:
+            values.append(move(values[-1], values[earlier % len(values)], noise))
+        return values[-1]
+
+    assert_traced_like_numpy(formula, rtol=1e-9)
+
+
+def through_a_view(x, _):
+    y = x + 1
+    row = y[0]
+    y *= 0.5
+    return y + row
+
+
+def assigning(x, _):
+    y = x.copy()
+    y[0] = 1
+    return y
+
+
+def forgiving(x, _):
+    try:
+        return x / 2 if x.max(axis=0).any() else x
+    except Exception:
+        return 0 * x
+
+
+UNTRACEABLE = {
+    "a branch on a value": lambda x, _: x + 1 if (x > 0).all() else x / 2,
+    "a sum over the chains": lambda x, _: x - x.mean(axis=1, keepdims=True) / 2,
+    "a function of SciPy's": lambda x, _: special.erf(x),
+    "another law": lambda x, noise: x + noise.generator.random(x.shape),
+    "single precision": lambda x, _: x + (x > 0) * np.float32(0.1),
+    "a test of the type": lambda x, _: x + isinstance(x, np.ndarray),
+    "a very long formula": lambda x, _: sum(x / k for k in range(1, 250)) / 7,
+    "a change through a view": through_a_view,
+    "an assignment": assigning,
+    "a handler": forgiving,
+}
+
+
+@pytest.mark.parametrize("name", UNTRACEABLE)
+def test_what_cannot_be_traced_runs_in_python(name):
+    sampler, x = stepping(UNTRACEABLE[name]), np.ones((3, 5))
+    assert compiled(sampler, x) is None
+    found = mld.sample(
+        sampler.target, type(sampler), step_size=0.1, iterations=3, chains=5, start=1
+    )
+    own = Noise(stream(0, "chains", sampler).spawn(1)[0])
+    np.testing.assert_array_equal(found.T, interpreted(sampler, x, own, 3))
+
+
+def counters():
+    """Ways to learn the number of a call, none of which shows in the first few."""
+    ticks, seen, table, box, number = itertools.count(1), [], {"n": 0}, SimpleNamespace(n=0), 0
+
+    def closed():
+        nonlocal number
+        number += 1
+        return number
+
+    def attribute():
+        box.n += 1
+        return box.n
+
+    def item():
+        table["n"] += 1
+        return table["n"]
+
+    return [lambda: next(ticks), lambda: seen.append(1) or len(seen), closed, attribute, item]
+
+
+@pytest.mark.parametrize("count", counters())
+def test_a_step_with_effects_is_called_at_every_iteration(count):
+    sampler = stepping(lambda x, _: x + (count() > 50))
+    x = mld.sample(sampler.target, type(sampler), step_size=1, iterations=100, chains=2, start=0)
+    assert (x > 50).all()
+
+
+@pytest.mark.parametrize(
+    ("sampler", "target"), [("my.py:Tamed", TARGETS[2]), ("gallery.py:Kinetic", TARGETS[0])]
+)
+def test_the_examples_compile_even_under_a_profiler(sampler, target):
+    sampler = make_sampler(str(Path(__file__).parents[1] / "examples" / sampler), target, 0.1)
+    with cProfile.Profile() as profiler:
+        assert compiled(sampler, sampler.init(target.default_start))
+        noise()
+    assert any(getattr(entry.code, "co_name", "") == "noise" for entry in profiler.getstats())
+
+
+def test_a_state_that_is_not_all_clouds_runs_in_python():
+    assert compiled(stepping(lambda s, _: (s[0] / s[1], s[1] + 1)), (np.ones((3, 5)), 1)) is None
+
+
+def test_a_long_run_is_the_same_in_one_call_as_in_many():
+    sampler, x = make_sampler("ula", mld.Gaussian(2), 1e-6), np.ones((2, 4))
+    steps, own = compiled(sampler, x), noise()
+    pieces = steps(steps(x, own, 100_001), own, 200_002)
+    np.testing.assert_array_equal(steps(x, noise(), 300_003), pieces)
+
+
+def test_one_compilation_serves_all_numbers_and_sizes():
+    def run(dim, scale, step_size, chains):
+        target = mld.TruncatedGaussian(dim, scale=scale, upper=scale)
+        mld.sample(target, "myula", step_size=step_size, iterations=1, chains=chains)
+        return loops._compile.cache_info().misses
+
+    assert run(2, 1, 0.5, 7) == run(300, 0.3, 1e-4, 1000)
+
+
+def test_a_processor_without_vector_or_fused_instructions_gives_the_same_chains(tmp_path):
+    script = """
+import sys, numpy, mld
+box, simplex = mld.TruncatedGaussian(5, mean=0.3), mld.Dirichlet([2] * 5)
+pairs = (box, "mld"), (box, "reflected"), (simplex, "mld"), (simplex, "myula"), (simplex, "mamla")
+clouds = [mld.sample(*pair, step_size=0.002, iterations=20, chains=1001) for pair in pairs]
+numpy.save(sys.argv[1], clouds)
+"""
+    generic = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": "", "NUMBA_CACHE_DIR": tmp_path}
+    for name, variables in ("native", {}), ("generic", generic):
+        command = [sys.executable, "-c", script, tmp_path / name]
+        subprocess.run(
+            command, env=os.environ | variables, cwd=Path(__file__).parents[1], check=True
+        )
+    assert list(tmp_path.rglob("*repeat_*"))
+    native, generic = (np.load(tmp_path / f"{name}.npy") for name in ("native", "generic"))
+    np.testing.assert_allclose(generic, native, rtol=0, atol=1e-11)
