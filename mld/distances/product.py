@@ -65,30 +65,34 @@ def _shortfall(a: Atoms, b: Atoms) -> float:
 
 
 @kernel
-def _bin(size: float, bins: int) -> int:
+def _bin(size: float, bins: int) -> np.int32:
     """`bins` to an octave of 1 + size at first, and ever fewer further out."""
-    # A float's bits are a piecewise linear logarithm.
-    octaves = np.float64(1 + size).view(np.int64) * 2.0**-52 - 1023
-    return int(bins * octaves / (1 + octaves / 6))
+    # A float's leading bits are a piecewise linear logarithm.
+    octaves = np.int32(np.float64(1 + size).view(np.int64) >> 32) * 2.0**-20 - 1023
+    return np.int32(bins * octaves / (1 + octaves / 6))
 
 
 @kernel
 def _add(a: Array, a_weights: Array, b: Array, b_weights: Array, scale: float, bins: int) -> Atoms:
     """The law of A + B, with each bin reduced to the two atoms that keep three moments (Gauss)."""
-    side = _bin(_CERTAIN / scale, bins) + 1
+    fineness = 1 / scale
+    side = _bin(_CERTAIN * fineness, bins) + 1
     origins, moments = np.zeros(2 * side), np.zeros((2 * side, 4))
+    values, places = np.empty(len(b)), np.empty(len(b), np.uint32)
     twice = a is b  # then each pair comes in both orders
     for i in range(len(a)):
-        for j in range(i + 1 if twice else len(b)):
-            value = min(max(a[i] + b[j], -_CERTAIN), _CERTAIN)
-            index = _bin(abs(value) / scale, bins)
-            index = side + index if value >= 0 else side - 1 - index
-            if moments[index, 0] == 0:
-                origins[index] = value
-            term = a_weights[i] * b_weights[j] * (2 if twice and j < i else 1)
-            offset = value - origins[index]
+        count = i + 1 if twice else len(b)
+        for j in range(count):  # a loop of its own, because this part vectorises
+            values[j] = value = np.minimum(np.maximum(a[i] + b[j], -_CERTAIN), _CERTAIN)
+            index = _bin(abs(value) * fineness, bins)
+            places[j] = side + index if value >= 0 else side - 1 - index
+        for j in range(count):
+            place, term = places[j], a_weights[i] * b_weights[j] * (2 if twice and j < i else 1)
+            if moments[place, 0] == 0:
+                origins[place] = values[j]
+            offset = values[j] - origins[place]
             for power in range(4):
-                moments[index, power] += term
+                moments[place, power] += term
                 term *= offset
     kept = moments[:, 0] > 1e-24
     moments, mass = moments[kept], moments[kept, 0]
