@@ -2,8 +2,6 @@
 
 import os
 import shutil
-import subprocess
-import sys
 from argparse import Namespace
 from pathlib import Path
 
@@ -11,7 +9,7 @@ from filelock import FileLock, Timeout
 
 from mld.cli import HOME, shipped_studies
 from mld.settings import choose
-from mld.study import needs
+from mld.study.forecast import forecast
 from mld.study.plan import Plan
 
 _NEARLY_FULL = 2**22
@@ -27,10 +25,10 @@ def main(arguments: Namespace) -> int:
         raise ValueError(f"--cores is a number from 1, or all, not {arguments.cores!r}")
     if arguments.dry_run:
         cores = os.cpu_count() or 1 if arguments.cores == "all" else int(arguments.cores)
-        print(needs.estimate(plan, cores))
+        print(forecast(plan, cores))
         return 0
 
-    command = [sys.executable, "-m", "snakemake", "--snakefile", str(HOME / "Snakefile")]
+    command = ["--snakefile", str(HOME / "Snakefile")]
     command += ["--configfile", str(study.resolve()), "--cores", arguments.cores]
     # Snakemake's own lock outlives a killed run. The system frees ours.
     command += ["--nolock", "--rerun-incomplete", *arguments.others]
@@ -41,7 +39,7 @@ def main(arguments: Namespace) -> int:
     results.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(results / ".lock", timeout=0):
-            code = subprocess.run(command, env=_environment(), check=False).returncode
+            code = _snakemake(command)
     except Timeout:
         raise ValueError(f"another run is writing to {results}") from None
     if code and shutil.disk_usage(results).free < _NEARLY_FULL:
@@ -49,9 +47,17 @@ def main(arguments: Namespace) -> int:
     return code
 
 
-def _environment() -> dict[str, str]:
-    """Caches go beside the results when there is no home folder to hold them."""
-    if os.access(os.path.expanduser("~"), os.W_OK):
-        return dict(os.environ)
-    cache = str(Path(".snakemake", "cache").resolve())
-    return {"XDG_CACHE_HOME": cache, "MPLCONFIGDIR": cache} | dict(os.environ)
+def _snakemake(words: list[str]) -> int:
+    """Run it in this process, which has imported all that the Snakefile needs."""
+    if not os.access(os.path.expanduser("~"), os.W_OK):  # then caches go beside the results
+        for name in ("XDG_CACHE_HOME", "MPLCONFIGDIR"):
+            os.environ.setdefault(name, str(Path(".snakemake", "cache").resolve()))
+    from snakemake import cli
+
+    try:
+        cli.main(words)
+    except SystemExit as end:
+        if isinstance(end.code, str):
+            raise ValueError(end.code.removeprefix("Error: ")) from None
+        return end.code or 0
+    return 0

@@ -12,6 +12,8 @@ rule measure:
         f"{RESULTS}/jobs/{{job}}.json",
     log:
         f"{RESULTS}/logs/{{job}}.log",
+    # Longest first, so that no core is left to finish a long job alone.
+    priority: lambda wildcards: round(needs.seconds(JOBS[wildcards.job].cells))
     threads: 1
     resources:
         mem_mb=lambda wildcards: 2 * needs.megabytes(JOBS[wildcards.job].cells),
