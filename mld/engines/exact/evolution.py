@@ -9,6 +9,8 @@ from mld.engines.exact.mesh import Mesh, node_masses
 
 MAX_PANELS = 160
 MAX_DOUBLINGS = 60
+ROUGH = 1e-6
+"""A panel whose last moments are larger than this has not resolved its law."""
 
 
 class Diverged(ArithmeticError):
@@ -79,7 +81,7 @@ def adapt(
         evolution = evolve(mesh)
         laws = np.abs([evolution.law(steps) for steps in evolution.times(least, most)]).max(axis=0)
         errors = laws[:, -2:].max(axis=1)
-        rough = errors > 1e-6
+        rough = errors > ROUGH
         left, right = ~(laws[[0, -1], 0] < 1e-11)
         if not (left or right) and (not rough.any() or len(mesh) > MAX_PANELS):
             if evolution.settled or evolution.horizon > most:

@@ -12,7 +12,7 @@ import numpy as np
 from mld.arrays import Array, Mask
 from mld.distances.marginal import Marginal
 from mld.engines.exact import origins
-from mld.engines.exact.evolution import MAX_PANELS, Diverged, Evolution, adapt
+from mld.engines.exact.evolution import MAX_PANELS, ROUGH, Diverged, Evolution, adapt
 from mld.engines.exact.mesh import Mesh, node_masses, roughness
 from mld.engines.exact.transition import transition
 from mld.geometry.domains import Box
@@ -154,7 +154,17 @@ class Line:
         for z, room in wanted + [(z, room) for z, room in inner if low < z < high]:
             if not edges or np.abs(np.subtract(edges, z)).min() >= room:
                 edges.append(z)
-        return self._fit_target(Mesh(np.sort(edges)))
+        return self._fit_origin(self._fit_target(Mesh(np.sort(edges))), width)
+
+    def _fit_origin(self, mesh: Mesh, width: float) -> Mesh:
+        """Split where a free spread from the origin is rough. `adapt` would, at twice the cost."""
+        z, weights = mesh.quadrature(2 * ORDER)
+        rough = np.zeros(len(mesh), bool)
+        for place, own in self.origin.features:
+            for spread in np.hypot(width * 2 ** np.arange(0, 2.1, 0.5), own):
+                density = np.exp(-(((z - place) / spread) ** 2) / 2) / (spread * math.tau**0.5)
+                rough |= roughness(density * weights, ORDER) > ROUGH / 2
+        return mesh.split(rough)
 
     def _beyond(self, wall: float) -> Array:
         """Edges out to where a soft wall's pull leaves no mass: none for a hard wall."""
