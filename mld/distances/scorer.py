@@ -55,7 +55,12 @@ class Scorer:
         reach = RUNAWAY * self.target.spread + np.abs(self._centre).max()
         return int((~((x.max(axis=0) < reach) & (x.min(axis=0) > -reach))).sum())
 
-    def read(self, x: Array, metrics: Iterable[str], interior: bool = True) -> Reading:
+    def encode(self, x: Array) -> Codes:
+        return self._cells.encode(x)
+
+    def read(
+        self, x: Array, metrics: Iterable[str], interior: bool = True, codes: Codes | None = None
+    ) -> Reading:
         """Score the columns of x. Pass `interior=False` if their law is known to be singular."""
         if diverged := self.diverged(x):
             return Reading({}, np.nan, diverged)
@@ -63,7 +68,10 @@ class Scorer:
         x, wanted = x[:, : self._count], set(metrics)
         if singular.any() or not interior:
             wanted.discard("kl")
-        scores = self._divergences(x, singular[: self._count], twins) if wanted - {"w2"} else {}
+        scores = {}
+        if wanted - {"w2"}:
+            codes = self.encode(x) if codes is None else codes
+            scores = self._divergences(codes, singular[: self._count], twins)
         if "w2" in wanted:
             scores["w2"] = self._transport.score(self._cloud(x), self.target.spread)
         return Reading({metric: scores[metric] for metric in wanted}, boundary_mass)
@@ -74,9 +82,9 @@ class Scorer:
             return Estimate.failed("plug_in", diverged)
         return self._plug_in.estimate(x, self._singular(x)[2])
 
-    def normal_scores(self, x: Array) -> Cloud:
+    def normal_scores(self, codes: Codes) -> Cloud:
         """Each coordinate, mapped so that the target's marginal is nearly standard normal."""
-        return lookup(self._cells.scores[None].astype(np.float32), self._cells.encode(x))
+        return lookup(self._cells.scores[None].astype(np.float32), codes)
 
     def _draw(self, count: int, purpose: str) -> Array:
         """Exact draws, rounded as the scored ones were."""
@@ -122,8 +130,7 @@ class Scorer:
         first, second = first.copy(), second.copy()
         return [(Summary(self._cells, second), first), (Summary(self._cells, first), second)]
 
-    def _divergences(self, x: Array, singular: Mask, twins: Mask) -> dict[str, Score]:
-        codes = self._cells.encode(x)
+    def _divergences(self, codes: Codes, singular: Mask, twins: Mask) -> dict[str, Score]:
         tv, kl = [], []
         for (fit, held), (summary, reference) in zip(halves(self._count), self._folds, strict=True):
             regular = np.compress(~singular[fit], codes[:, fit], axis=1)

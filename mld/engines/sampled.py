@@ -11,7 +11,7 @@ from mld.engines.memory import Memory
 from mld.engines.particles import Chains
 
 SCORING_COST = 14
-"""Scoring a checkpoint takes about as long as this many iterations."""
+"""A budget is charged this many iterations for scoring a checkpoint."""
 
 
 def checkpoints(expected: float, last: int) -> list[int]:
@@ -42,7 +42,8 @@ class SampledRun:
             if self.settled and iteration not in required:
                 continue
             self.last = chains.advance(iteration)
-            reading = scorer.read(self.last, metrics, chains.sampler.interior)
+            codes = scorer.encode(self.last)
+            reading = scorer.read(self.last, metrics, chains.sampler.interior, codes)
             self.readings[iteration], self.acceptances[iteration] = reading, chains.acceptance
             if reading.diverged:
                 self.readings |= {later: reading for later in required if later > iteration}
@@ -51,7 +52,7 @@ class SampledRun:
             if iteration in required and "w2" in metrics:
                 self.plug_ins[iteration] = scorer.plug_in(self.last)
             if iteration in grid and chains.sampler.settles and not self.settled:
-                before, scores = scores, scorer.normal_scores(self.last)
+                before, scores = scores, scorer.normal_scores(codes)
                 if before is not None:
                     memory = Memory(before, scores, earlier, iteration)
                     self.settled = memory.settled and not _stuck(chains, reading)

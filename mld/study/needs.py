@@ -10,7 +10,8 @@ from mld.targets import Product
 # As measured on one core of a 2021 server.
 START_SECONDS, START_MEGABYTES = 2, 400
 _COORDINATE_STEP_SECONDS = 3e-9
-_EXACT_SEARCH_SECONDS, _EXACT_STEP_SECONDS = 1.2, 0.3
+_EXACT_SEARCH_SECONDS, _EXACT_STEP_SECONDS = 0.6, 0.1
+_SHARED_DIMS = 5  # the laws that an exact search's dimensions share cost as much as so many of them
 _BYTES_PER_VALUE = 80  # the chains, the reference draws and the estimators' copies of both
 _SHORTEST_RUN = 10 * SCORING_COST
 
@@ -26,7 +27,9 @@ def seconds(cells: Sequence[Cell]) -> float:
 
 def work(cells: Sequence[Cell]) -> float:
     """In seconds. Searches often end within their budgets, and sooner."""
-    return sum(map(_seconds, cells))
+    searches = {cell.model_dump_json(exclude={"dim"}): cell for cell in cells}
+    shared = sum(_seconds(cell) for cell in searches.values() if cell.engine == "exact")
+    return _SHARED_DIMS * shared + sum(map(_seconds, cells))
 
 
 def megabytes(cells: Sequence[Cell]) -> int:
