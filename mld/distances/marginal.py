@@ -1,6 +1,7 @@
 """One coordinate's law beside its target's, tabulated on quadrature nodes."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from mld.arrays import Array
 from mld.targets import Product
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Marginal:
     target: Product
     x: Array
@@ -20,10 +21,11 @@ class Marginal:
     above: Array
     """The chain's mass at, below and above each node."""
 
-    @property
+    @cached_property
     def outside(self) -> float:
         return min(float(self.mass[self.log_target == -np.inf].sum()), 1 - 1e-16)
 
+    @cached_property
     def squared_w2(self) -> float:
         """On the line, optimal transport matches quantiles."""
         tail = np.maximum(np.minimum(self.below, self.above), 1e-30)[None]
@@ -33,15 +35,17 @@ class Marginal:
         image[:, upper] = self.target.quantile(tail[:, upper], upper=True)
         return float(self.mass @ (self.x - image[0]) ** 2)
 
+    @cached_property
     def log_ratio(self) -> tuple[Array, Array]:
         """log(q/p) where the target p lives, and p there."""
         inside = self.log_target > -np.inf
         log_target = self.log_target[inside]
         return np.log(np.maximum(self.mass[inside], 1e-300)) - log_target, np.exp(log_target)
 
+    @cached_property
     def kl(self) -> float:
         """Σ q log(q/p) - (q - p): every term is positive, so a tiny KL does not cancel away."""
-        log_ratio, p = self.log_ratio()
+        log_ratio, p = self.log_ratio
         q = self.mass[self.log_target > -np.inf]
         close = np.abs(log_ratio) < 1
         excess = np.where(close, p * np.expm1(np.where(close, log_ratio, 0)), q - p)

@@ -6,6 +6,7 @@ uniform grid would not do: at small steps, rare terms of order 1 meet common one
 """
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -22,35 +23,43 @@ _CERTAIN = 60.0  # beyond this, one log ratio settles the sign of the sum
 def product_distance(factors: list[tuple[Marginal, int]], metric: str, refined: bool) -> float:
     """The distance when each marginal stands for the given number of independent coordinates."""
     if metric == "w2":
-        return math.sqrt(sum(count * law.squared_w2() for law, count in factors))
+        return math.sqrt(sum(count * law.squared_w2 for law, count in factors))
     if metric == "kl":
-        return sum(count * law.kl() for law, count in factors)
-    terms = [(law.log_ratio(), count) for law, count in factors]
+        return sum(count * law.kl for law, count in factors)
     # Mass outside spreads the log ratio over many octaves, where fewer bins to each are as good.
     finest = 24 if any(law.outside for law, _ in factors) else 64
-    return _total_variation(terms, bins=finest if refined else 10)
+    return _total_variation(factors, bins=finest if refined else 10)
 
 
-def _total_variation(terms: list[tuple[Atoms, int]], bins: int) -> float:
-    def add(a: Atoms, b: Atoms) -> Atoms:
-        # The grid is finest around the kink at 0, on the scale of the TV gathered so far.
-        gathered = sum(-weights @ np.expm1(np.minimum(values, 0)) for values, weights in (a, b))
-        return _add(*a, *b, max(float(gathered), 1e-14) / 2, bins)
-
-    if sum(count for _, count in terms) <= 2:
-        parts = [atoms for atoms, count in terms for _ in range(count)]
+def _total_variation(factors: list[tuple[Marginal, int]], bins: int) -> float:
+    if sum(count for _, count in factors) <= 2:
+        parts = [law.log_ratio for law, count in factors for _ in range(count)]
         return _shortfall(*[*parts, _ZERO][:2])
     parts = []
-    for atoms, count in terms:
-        power = add(atoms, _ZERO)
+    for law, count in factors:
+        level = 0
         while count > 2:
-            if count % 2:
-                parts.append(power)
-            power, count = add(power, power), count // 2
-        parts += [power] * count
+            parts += [_doubled(law, level, bins)] * (count % 2)
+            level, count = level + 1, count // 2
+        parts += [_doubled(law, level, bins)] * count
     while len(parts) > 2:
-        parts[:2] = [add(*parts[:2])]
+        parts[:2] = [_sum(parts[0], parts[1], bins)]
     return _shortfall(*parts)
+
+
+@lru_cache(maxsize=512)  # the dimensions of a sweep share these
+def _doubled(law: Marginal, level: int, bins: int) -> Atoms:
+    """The law of the sum of 2^level independent log ratios."""
+    if level == 0:
+        return _sum(law.log_ratio, _ZERO, bins)
+    half = _doubled(law, level - 1, bins)
+    return _sum(half, half, bins)
+
+
+def _sum(a: Atoms, b: Atoms, bins: int) -> Atoms:
+    # The grid is finest around the kink at 0, on the scale of the TV gathered so far.
+    gathered = sum(-weights @ np.expm1(np.minimum(values, 0)) for values, weights in (a, b))
+    return _add(*a, *b, max(float(gathered), 1e-14) / 2, bins)
 
 
 def _shortfall(a: Atoms, b: Atoms) -> float:

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import special
 
 from mld.arrays import Array
 from mld.distances.cells import Cells, Codes, lookup, shares, total
+from mld.fusion.trace import tanh
 
 BLOCK = 128
 """Dependence is sought within runs of this many coordinates, which keeps the cost linear."""
@@ -112,7 +112,7 @@ def _calibrate(draws: Array, reference: Array) -> Array:
     prior, precision = np.array([0.0, 1, 1]), np.array([0.1, 10, 10])
     weights = np.zeros(3)
     for _ in range(12):
-        chance = special.expit(weights @ terms)
+        chance = 0.5 + 0.5 * tanh(weights / 2 @ terms)  # the logistic function
         slope = terms @ (balance * (chance - labels)) + precision * (weights - prior)
         curvature = (terms * (balance * chance * (1 - chance))) @ terms.T + np.diag(precision)
         step = np.linalg.solve(curvature, slope)

@@ -128,12 +128,13 @@ def normal(words: Words, rows: int, columns: int) -> Array:
     draws, raw = np.empty(size + -size % ROUND), np.empty(ROUND, np.uint64)
     for first in range(0, size, ROUND):
         _next_round(words, raw)
-        chunk, missing = draws[first:], 0
+        missing, place = 0, np.uint64(first)  # an unsigned index needs no test for a negative one
         for k in range(ROUND):
-            chunk[k] = draw = _centred(raw[k]) * _SLOT_WIDTHS[raw[k] % np.uint64(SLOTS)]
-            missing += draw != draw
-        if missing:
-            for k in range(ROUND):
-                if math.isnan(chunk[k]):
-                    chunk[k] = _remainder(words)
+            draw = _centred(raw[k]) * _SLOT_WIDTHS[raw[k] % np.uint64(SLOTS)]
+            draws[place + np.uint64(k)] = draw
+            missing += math.isnan(draw)
+        for _ in range(missing):
+            while not math.isnan(draws[place]):
+                place += np.uint64(1)
+            draws[place] = _remainder(words)
     return draws[:size].reshape(rows, columns)

@@ -9,7 +9,7 @@ from mld.targets import Product
 
 # As measured on one core of a 2021 server.
 START_SECONDS, START_MEGABYTES = 2, 400
-_COORDINATE_STEP_SECONDS = 3e-9
+_COORDINATE_STEP_SECONDS, _SAMPLED_SEARCH_SECONDS = 3e-9, 2
 _EXACT_SEARCH_SECONDS, _EXACT_STEP_SECONDS = 0.6, 0.1
 _SHARED_DIMS = 5  # the laws that an exact search's dimensions share cost as much as so many of them
 _BYTES_PER_VALUE = 80  # the chains, the reference draws and the estimators' copies of both
@@ -49,7 +49,8 @@ def _seconds(cell: Cell) -> float:
     updates = cell.budget
     if cell.step_sizes and cell.iterations:
         updates = _chains(cell) * (cell.dim + 1) * (max(cell.iterations) + _SHORTEST_RUN)
-    return len(cell.step_sizes or [0]) * updates * _COORDINATE_STEP_SECONDS
+    searching = 0 if cell.step_sizes else _SAMPLED_SEARCH_SECONDS
+    return len(cell.step_sizes or [0]) * updates * _COORDINATE_STEP_SECONDS + searching
 
 
 def _chains(cell: Cell) -> float:

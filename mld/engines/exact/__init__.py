@@ -33,7 +33,7 @@ def _line(sampler: GaussianMove, start: float | Product) -> Line | Schedule:
     return Schedule(sampler, origin) if sampler.decay else Line(sampler, origin)
 
 
-@lru_cache(maxsize=64)  # and so do its metrics
+@lru_cache(maxsize=128)  # and so do its metrics
 def _marginal(line: Line | Schedule, iteration: int, order: int) -> Marginal:
     return line.marginal(iteration, order)
 

@@ -25,6 +25,7 @@ class Evolution:
 
     def __init__(self, mesh: Mesh, first: Array, change: Array, most: float) -> None:
         self.mesh, self._first, self._changes = mesh, first, [change]
+        self._laws: dict[int, Array] = {}
         self.settled, law = False, first.ravel()
         while self.horizon <= most and not self.settled:
             if len(self._changes) == MAX_DOUBLINGS or not np.abs(change).max() < 1e6:
@@ -43,8 +44,13 @@ class Evolution:
         return 3 * 2 ** (len(self._changes) - 1)
 
     def law(self, steps: int) -> Array:
-        *lower, top = self._changes
         steps = min(steps, self.horizon)
+        if steps not in self._laws:
+            self._laws[steps] = self._law(steps)
+        return self._laws[steps]
+
+    def _law(self, steps: int) -> Array:
+        *lower, top = self._changes
         powers = [change for j, change in enumerate(lower) if steps >> j & 1]
         law: Array = self._first.ravel()
         for change in powers + [top] * (steps >> len(lower)):
