@@ -131,7 +131,7 @@ def test_projection_fixes_points_on_the_boundary():
 @seeded
 @given(clouds(1e-310, 2, 1e6, np.inf))
 def test_log_matches_numpy(x):
-    with np.errstate(divide="ignore", invalid="ignore"):
+    with np.errstate(all="ignore"):
         np.testing.assert_allclose(log(x), np.log(x), rtol=5e-16)
 
 

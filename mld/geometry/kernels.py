@@ -9,6 +9,7 @@ import numpy as np
 
 from mld.arrays import Array, kernel
 
+_NEAR = 4.0  # in the sum of the absolute values
 _MOST_SWEEPS = 200
 # A Newton step of relative size r leaves an error of about r².
 _CONVERGED = 1e-8
@@ -30,41 +31,47 @@ def project_simplex(x: Array) -> Array:
     """Project each column onto {x ≥ 0, Σx = 1}. A column that holds NaN or ±∞ becomes NaN.
 
     The projection is (x - t)₊, where t solves Σ (x - t)₊ = 1. That sum is convex and piecewise
-    linear in t, so Newton's method (Michelot's iteration) lands at or below the root in one step,
-    then climbs, and has arrived once the number of coordinates above t stops changing.
+    linear in t, so Newton's method (Michelot's iteration) climbs to the root from the t at which
+    Σ (x - t) = 1, and has arrived once a step passes no coordinate.
     """
     rows, chains = x.shape
-    origin, work, remote = _top(x), np.zeros((4, chains)), False
-    threshold, mass, count, previous = work[0], work[1], work[2], work[3]
-    # Near the simplex t is near 0. Far away, measure from the top, or rounding swallows the 1.
+    work, projection = np.zeros((5, chains)), np.empty((rows, chains))
+    threshold, size, mass, count, nearest = work[0], work[1], work[2], work[3], work[4]
+    for i in range(rows):
+        for j in range(chains):
+            threshold[j] += x[i, j]
+            size[j] += abs(x[i, j])
+    # Far from the simplex, measure from the top, or rounding swallows the 1.
+    remote = False
     for j in range(chains):
-        far = not 0 < origin[j] < 2
-        origin[j] = origin[j] if far else 0.0
-        threshold[j] = -1.0 if far else 0.0
-        remote |= far
-    projection = np.empty((rows, chains))
+        threshold[j] = (threshold[j] - 1) * (1 / rows) if size[j] < _NEAR else -1.0
+        remote |= not size[j] < _NEAR
     if remote:
+        top = _top(x)
         for i in range(rows):
             for j in range(chains):
-                projection[i, j] = x[i, j] - origin[j]
+                projection[i, j] = x[i, j] - (0.0 if size[j] < _NEAR else top[j])
         x = projection
 
-    for sweep in range(rows + 2):
+    for _ in range(rows):
+        nearest[:] = np.inf
         # Two rows at a time halve the traffic to the sums.
         for i in range(0, rows, 2):
             other, weight = min(i + 1, rows - 1), 1.0 if i + 1 < rows else 0.0
             for j in range(chains):
-                first, second = x[i, j] - threshold[j], x[other, j] - threshold[j]
-                mass[j] += (first if first > 0 else 0.0) + weight * (second if second > 0 else 0.0)
-                count[j] += (1.0 if first > 0 else 0.0) + (weight if second > 0 else 0.0)
-        changed = False
+                a, b = x[i, j] - threshold[j], x[other, j] - threshold[j]
+                mass[j] += (a if a > 0 else 0.0) + weight * (b if b > 0 else 0.0)
+                count[j] += (1.0 if a > 0 else 0.0) + (weight if b > 0 else 0.0)
+                a, b = a if a > 0 else np.inf, b if b > 0 else np.inf
+                a = a if a < b else b
+                nearest[j] = (a if a < nearest[j] else nearest[j]) + 0.0  # or the store is masked
+        passed = False
         for j in range(chains):
             step = (mass[j] - 1) / count[j]
-            # A later step down is rounding, and could make a coordinate go in and out for ever.
-            threshold[j] += step if sweep == 0 or step > 0 else 0.0
-            changed |= count[j] != previous[j]
-            previous[j], count[j], mass[j] = count[j], 0.0, 0.0
-        if not changed:
+            threshold[j] += step
+            passed |= step > nearest[j]
+            mass[j] = count[j] = 0.0
+        if not passed:
             break
 
     for i in range(rows):
