@@ -9,6 +9,7 @@ import mld
 class Kinetic(mld.Sampler):
     """Langevin with momentum (the BAOAB splitting). With a state of its own, it needs particles."""
 
+    pure = True
     friction: float = 2.0
 
     def objection(self) -> str | None:
@@ -37,6 +38,7 @@ class Beta(mld.CustomProduct):
     a: float = 2.0
     b: float = 5.0
     domain = mld.Box(0, 1)
+    pure = True
 
     def potential(self, x):
         return ((1 - self.a) * np.log(x) + (1 - self.b) * np.log1p(-x)).sum(axis=0)

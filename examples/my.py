@@ -13,6 +13,7 @@ class Tamed(mld.GaussianMove):
     """
 
     boundary = "reflect"  # or "project", or "free"
+    pure = True  # force only computes, so the step may be compiled
     strength: float = 1.0  # an annotated attribute is an option
 
     def force(self, x: np.ndarray) -> np.ndarray:

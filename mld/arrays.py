@@ -15,13 +15,13 @@ Mask = NDArray[np.bool_]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, contract: bool = True) -> Function:
     """Compile a function. NaN and infinity keep their meaning, so that divergence stays visible.
 
-    On a plain NumPy formula it makes one pass over the block in place of one for each operation.
-    Numba's cache watches only the file that defines a kernel: keep what a kernel calls in its file.
+    `contract` lets a product and a sum share one rounding. Numba's cache watches only the file that
+    defines a kernel: keep what a kernel calls in its file.
     """
-    options: Any = {"nogil": True, "error_model": "numpy", "fastmath": {"contract"}}
+    options: Any = {"nogil": True, "error_model": "numpy", "fastmath": contract and {"contract"}}
     try:
         return numba.njit(cache=True, **options)(function)
     except RuntimeError:  # a read-only install, and no home folder to cache in

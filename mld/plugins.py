@@ -70,6 +70,14 @@ class Named:
         return self.kind(**json.loads(self.options), **rest)
 
 
+def users_parts(*things: object) -> list[object]:
+    """Of these targets and samplers, and what they are made of, all that is not built in."""
+    parts = [
+        getattr(thing, name, thing) for thing in things for name in ("chart", "domain", "whole")
+    ]
+    return [part for part in (*things, *parts) if not type(part).__module__.startswith("mld.")]
+
+
 @cache
 def sources(path: Path) -> list[Path]:
     """A user's file, and the modules that it imports from its own folder."""

@@ -1,12 +1,10 @@
 """Compiled steps, against the same steps run by NumPy."""
 
-import cProfile
-import itertools
 import os
 import subprocess
 import sys
+from collections import namedtuple
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -16,6 +14,7 @@ from scipy import special
 
 import mld
 from mld.engines.noise import Noise
+from mld.engines.particles import Chains
 from mld.engines.stepping import _parts, _trace, compiled, interpreted
 from mld.fusion import loops
 from mld.samplers import SAMPLERS, make_sampler
@@ -47,6 +46,8 @@ def noise():
 
 def stepping(formula):
     class Formula(mld.Sampler):
+        pure = True
+
         def step(self, state, noise):
             return formula(state, noise)
 
@@ -102,6 +103,7 @@ FORMULAS = {
     "rows": lambda x, _: np.vstack([x[-1], x[[1, 0]] * x[:2]]) + x[COLUMN[:, 0] < 0] + x[::-1],
     "matrices": lambda x, _: MATRIX @ np.tanh(x) + COLUMN[:, 0] @ x + np.ones_like(x),
     "whole constants": lambda x, _: x * np.arange(x.shape[1]) + np.ones(x.shape, int),
+    "lengths": lambda x, _: x[0, :] / np.linalg.norm(x, axis=0)[None, :] + np.isinf(x),
     "unchanged": lambda x, _: x,
     "in place": in_place,
     "unused draw": unused_draw,
@@ -161,7 +163,16 @@ def forgiving(x, _):
         return 0 * x
 
 
+def catching(x, _):
+    try:
+        with np.errstate(invalid="raise"):
+            return np.log(x + 1)
+    except FloatingPointError:
+        return x
+
+
 UNTRACEABLE = {
+    "a floating-point error": catching,
     "a branch on a value": lambda x, _: x + 1 if (x > 0).all() else x / 2,
     "a sum over the chains": lambda x, _: x - x.mean(axis=1, keepdims=True) / 2,
     "a function of SciPy's": lambda x, _: special.erf(x),
@@ -186,42 +197,48 @@ def test_what_cannot_be_traced_runs_in_python(name):
     np.testing.assert_array_equal(found.T, interpreted(sampler, x, own, 3))
 
 
-def counters():
-    """Ways to learn the number of a call, none of which shows in the first few."""
-    ticks, seen, table, box, number = itertools.count(1), [], {"n": 0}, SimpleNamespace(n=0), 0
+def test_users_code_is_called_at_every_iteration_unless_all_of_it_is_pure():
+    calls = []
 
-    def closed():
-        nonlocal number
-        number += 1
-        return number
+    class Counted(mld.Gaussian):
+        def gradient(self, x):
+            calls.append(x)
+            return x
 
-    def attribute():
-        box.n += 1
-        return box.n
+    class Pure(Counted):
+        pure = True
 
-    def item():
-        table["n"] += 1
-        return table["n"]
+    class Own(SAMPLERS["ula"]):
+        pure = True
 
-    return [lambda: next(ticks), lambda: seen.append(1) or len(seen), closed, attribute, item]
+    def count(target):
+        calls.clear()
+        Chains(Own(target, 0.1, decay=0.5), target.default_start, 2, 0).advance(1000)
+        return len(calls)
 
-
-@pytest.mark.parametrize("count", counters())
-def test_a_step_with_effects_is_called_at_every_iteration(count):
-    sampler = stepping(lambda x, _: x + (count() > 50))
-    x = mld.sample(sampler.target, type(sampler), step_size=1, iterations=100, chains=2, start=0)
-    assert (x > 50).all()
+    assert count(Counted(3)) == 1000
+    assert count(Pure(3)) < 50
 
 
 @pytest.mark.parametrize(
     ("sampler", "target"), [("my.py:Tamed", TARGETS[2]), ("gallery.py:Kinetic", TARGETS[0])]
 )
-def test_the_examples_compile_even_under_a_profiler(sampler, target):
+def test_the_examples_compile(sampler, target):
     sampler = make_sampler(str(Path(__file__).parents[1] / "examples" / sampler), target, 0.1)
-    with cProfile.Profile() as profiler:
-        assert compiled(sampler, sampler.init(target.default_start))
-        noise()
-    assert any(getattr(entry.code, "co_name", "") == "noise" for entry in profiler.getstats())
+    assert compiled(sampler, sampler.init(target.default_start))
+
+
+def test_a_difference_of_squares_is_zero_on_the_wall():
+    sampler, x = stepping(lambda x, _: np.sqrt(0.7 * 0.7 - x * x)), np.full((3, 40), 0.7)
+    np.testing.assert_array_equal(_trace(sampler, x)(1, x, noise().words)[0], 0)
+
+
+def test_a_state_keeps_its_type_and_its_copies_apart():
+    Pair = namedtuple("Pair", "x kept")
+    sampler, x = stepping(lambda s, _: Pair(y := s[0] + s[1], y.copy())), np.ones((3, 5))
+    state = compiled(sampler, (x, x))((x, x), noise(), 3)
+    assert (state.x == 8).all()
+    assert not np.shares_memory(*state)
 
 
 def test_a_state_that_is_not_all_clouds_runs_in_python():

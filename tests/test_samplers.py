@@ -10,6 +10,7 @@ from scipy import linalg, optimize, stats
 import mld
 from mld.engines.noise import Noise
 from mld.engines.particles import Chains
+from mld.engines.stepping import interpreted
 from mld.geometry.barriers import log_barrier
 from mld.samplers import SAMPLERS, make_sampler
 from mld.samplers.metropolis import Metropolis
@@ -234,9 +235,10 @@ def test_metropolis_counts_its_moves_and_takes_one_gradient_a_step(kind, monkeyp
     calls, gradient = [], getattr(Dirichlet, name)
     monkeypatch.setattr(Dirichlet, name, lambda *x: calls.append(1) or gradient(*x))
     sampler = make_sampler(kind, POSTERIOR, 0.001 if kind == "mala" else 0.05)
+    interpreted(sampler, sampler.init(POSTERIOR.default_start), Noise(stream(0)), 10)
+    assert len(calls) == 11
     chains = Chains(sampler, POSTERIOR, 500, 0)
-    path, counts = zip(*((chains.advance(k), len(calls)) for k in range(11)), strict=True)
-    assert set(np.diff(counts[1:])) == {1}
+    path = np.array([chains.advance(k) for k in range(11)])
     assert 0 < chains.acceptance < 1
     assert chains.acceptance == pytest.approx(np.diff(path, axis=0).any(axis=1).mean())
 

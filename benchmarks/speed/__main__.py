@@ -8,7 +8,7 @@ import time
 
 from benchmarks.speed import machine
 
-USUAL = "sample others small cores exact scaling interfaces avx".split()
+USUAL = "sample others small own cores exact scaling interfaces avx".split()
 SECTIONS = [*USUAL, "study"]
 
 

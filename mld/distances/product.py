@@ -92,7 +92,7 @@ def _add(a: Array, a_weights: Array, b: Array, b_weights: Array, scale: float, b
     for i in range(len(a)):
         count = i + 1 if twice else len(b)
         for j in range(count):  # a loop of its own, because this part vectorises
-            values[j] = value = np.minimum(np.maximum(a[i] + b[j], -_CERTAIN), _CERTAIN)
+            values[j] = value = min(max(a[i] + b[j], -_CERTAIN), _CERTAIN)
             index = _bin(abs(value) * fineness, bins)
             places[j] = side + index if value >= 0 else side - 1 - index
         for j in range(count):

@@ -12,7 +12,7 @@ from mld.arrays import Array
 from mld.engines.exact import Diverged, ExactRun
 from mld.engines.noise import Noise
 from mld.engines.particles import Chains
-from mld.plugins import users_code
+from mld.plugins import users_code, users_parts
 from mld.samplers import GaussianMove, Sampler
 from mld.settings import choose
 from mld.streams import generator, stream
@@ -127,8 +127,7 @@ def _two_steps(sampler: Sampler, x: Array) -> Array:
 @lru_cache(maxsize=64)
 def check_own(thing: Target | Sampler) -> None:
     """Check a target or a sampler that has any part from outside this package."""
-    parts = thing, *(getattr(thing, name, thing) for name in ("chart", "domain", "whole"))
-    if not all(type(part).__module__.startswith("mld.") for part in parts):
+    if users_parts(thing):
         check: Any = check_target if isinstance(thing, Target) else check_sampler
         check(thing)
 

@@ -1,15 +1,17 @@
 """A sampler's own `step`, repeated: compiled where it can be traced, and in Python otherwise."""
 
+import copy
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numpy as np
 
+from mld.arrays import Array
 from mld.engines.noise import Noise, normal
-from mld.fusion.effects import has_effects
 from mld.fusion.loops import Repeater, repeater
 from mld.fusion.trace import Node, Traced, Untraceable, alike, record
+from mld.plugins import users_parts
 from mld.samplers import Sampler
 
 Stepper = Callable[[Any, Noise, int], Any]
@@ -31,17 +33,16 @@ def interpreted(sampler: Sampler, state: Any, noise: Noise, iterations: int) -> 
 
 @np.errstate(all="ignore")
 def compiled(sampler: Sampler, example: Any) -> Stepper | None:
-    """None if the step has effects or cannot be traced, or if its trace gives other numbers."""
+    """None if the step may not or cannot be traced, or if its trace gives other numbers."""
     arrays = _parts(example)
-    if not all(type(array) is np.ndarray for array in arrays):
+    pure = all(getattr(part, "pure", False) for part in users_parts(sampler, sampler.target))
+    if not (pure and all(type(array) is np.ndarray for array in arrays)):
         return None
 
-    def trial() -> tuple[Any, Noise]:
-        return _whole(example, [array.copy() for array in arrays]), Noise(np.random.SeedSequence(0))
+    def trial(steps: Stepper) -> Any:
+        return steps(copy.deepcopy(example), Noise(np.random.SeedSequence(0)), 2)
 
-    expected = interpreted(sampler, *trial(), 2)  # first, because these steps fill caches
-    if has_effects(partial(sampler.step, *trial())):
-        return None
+    expected = trial(partial(interpreted, sampler))  # first, so that caches fill with real arrays
     try:
         repeat = _trace(sampler, example)
     except (Untraceable, Exception):  # it has just run on real arrays, so the stand-in is at fault
@@ -52,10 +53,16 @@ def compiled(sampler: Sampler, example: Any) -> Stepper | None:
         parts = tuple(np.array(part, order="C", ndmin=2, copy=None) for part in _parts(state))
         for done in range(0, iterations, spell):
             parts = repeat(min(spell, iterations - done), *parts, noise.words)
-        return _whole(state, list(map(np.ndarray.reshape, parts, shapes)))
+        # In the loop a copy is the array itself, which a later change in place would feel.
+        own = map(np.copy, parts) if len(parts) > 1 else parts
+        return _whole(expected, list(map(np.ndarray.reshape, own, shapes)))
 
-    agree = partial(np.allclose, rtol=1e-6, atol=0, equal_nan=True)
-    return steps if all(map(agree, _parts(steps(*trial(), 2)), _parts(expected))) else None
+    return steps if all(map(_agree, _parts(trial(steps)), _parts(expected))) else None
+
+
+def _agree(found: Array, expected: Array) -> bool:
+    size = np.abs(expected).max(initial=0, where=np.isfinite(expected))
+    return np.allclose(found, expected, rtol=1e-6, atol=1e-9 * size, equal_nan=True)
 
 
 def _trace(sampler: Sampler, example: Any) -> Repeater:

@@ -17,7 +17,7 @@ import numpy as np
 from mld.arrays import kernel
 from mld.fusion.trace import Node, Untraceable
 
-MOST_NODES = 600
+MOST_NODES, MOST_STAGES = 600, 40
 """A longer formula, such as a Python loop over many coordinates, would be slow to compile."""
 
 Repeater = Callable[..., tuple[Any, ...]]
@@ -30,9 +30,9 @@ def repeater(inputs: list[Node], outputs: list[Node], effects: list[Node]) -> Re
     `effects` are computed even if no output needs them.
     """
     nodes = list(_in_order([*inputs, *outputs, *effects], {}))
-    if len(nodes) > MOST_NODES:
-        raise Untraceable
     names, stages = {node: f"v{k}" for k, node in enumerate(nodes)}, _stages(nodes)
+    if len(nodes) > MOST_NODES or len(stages) > MOST_STAGES:
+        raise Untraceable
     stored = {*outputs, *(x for stage in stages for x in _needs(stage))}
     constants = {names[node]: node.value for node in nodes if node.kind == "constant"}
     constants["chains"] = outputs[0].value.shape[-1]
@@ -116,9 +116,11 @@ def _loop(stage: list[Node], size: str, names: dict[Node, str], stored: set[Node
 @cache
 def _compile(source: str, kernels: tuple[Any, ...]) -> Repeater:
     # Numba's cache knows a function by its name, and watches only the file that it claims to be in.
-    files = (Path(inspect.getfile(function.py_func)).read_bytes() for function in kernels)
+    used = kernel, *map(inspect.unwrap, kernels)
+    files = (Path(inspect.getfile(function)).read_bytes() for function in used)
     name = "repeat_" + hashlib.sha256(b"".join([source.encode(), *files])).hexdigest()[:16]
     scope: dict[str, Any] = {function.__name__: function for function in kernels}
     scope |= {"__name__": __name__, "np": np}
     exec(compile(f"def {name}{source}", __file__, "exec"), scope)
-    return kernel(scope[name])
+    # Each operation rounds as NumPy's does: r² - x² must be 0 on a wall, and not just below it.
+    return kernel(scope[name], contract=False)

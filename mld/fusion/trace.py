@@ -42,9 +42,9 @@ _OWN = {np.exp: elementary.exp, np.log: elementary.log, np.tanh: elementary.tanh
 _UFUNCS = {
     getattr(np, name)
     for name in """add subtract multiply divide negative absolute sign sqrt square power reciprocal
-    rint floor ceil copysign maximum minimum hypot log1p expm1 logaddexp sin cos sinh cosh arctan
-    arcsinh arctanh less less_equal greater greater_equal equal not_equal isfinite isnan
-    logical_and logical_or logical_not bitwise_and bitwise_or invert""".split()
+    rint floor ceil copysign maximum minimum hypot log1p expm1 logaddexp sin cos tan sinh cosh
+    arctan arcsinh arctanh less less_equal greater greater_equal equal not_equal isfinite
+    isnan isinf logical_and logical_or logical_not bitwise_and bitwise_or invert""".split()
 }
 # The maths library's power would keep a loop from vectorising.
 _POWERS = {0.5: "np.sqrt({0})", -1: "1 / {0}"} | {k: f"{{0}} ** {k}" for k in range(2, 9)}
@@ -72,6 +72,8 @@ class Traced(NDArrayOperatorsMixin):
         return len(self.node.value)
 
     def __getitem__(self, index: Any) -> "Traced":
+        if isinstance(index, tuple) and index[1:] == (slice(None),):
+            index = index[0]
         if isinstance(index, tuple) or (self.ndim == 1) != (index is None):
             raise Untraceable
         value, chosen = self.node.value[index], np.arange(self.node.rows)[index].ravel()
@@ -104,6 +106,8 @@ class Traced(NDArrayOperatorsMixin):
 def record(kind: Any, value: Any, form: Any, *operands: Any) -> Traced:
     """The result of one more operation, which is shaped like `value`. A kernel is its own form."""
     if value.ndim not in (1, 2) or not value.size or value.dtype not in (float, bool):
+        raise Untraceable
+    if "raise" in np.geterr().values():  # the formula waits for an error that no loop would raise
         raise Untraceable
     kernel = None if isinstance(form, str) else form
     nodes = [
@@ -189,6 +193,10 @@ def _einsum(subscripts: str, u: Any, v: Any) -> Any:
     return (u * v).sum(axis=0)
 
 
+def _norm(x: Any, *, axis: int, keepdims: bool = False) -> Any:
+    return np.sqrt((x * x).sum(axis, keepdims=keepdims))
+
+
 def _vstack(parts: Sequence[Any]) -> Any:
     matrices = (part[None] if np.ndim(part) == 1 else part for part in parts)
     return reduce(partial(primitive, rows.stack), matrices).copy()
@@ -200,6 +208,7 @@ _FUNCTIONS: dict[Any, Callable[..., Any]] = {
     np.min: partial(_total, np.minimum, np.inf),
     np.mean: lambda x, *axis, **options: x.sum(*axis, **options) / len(x),
     np.einsum: _einsum,
+    np.linalg.norm: _norm,
     np.where: partial(_each, np.where, "{1} if {0} else {2}"),
     np.clip: lambda x, lower, upper: np.minimum(np.maximum(x, lower), upper),
     np.copy: lambda x: Traced(x.node),

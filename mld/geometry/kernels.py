@@ -77,7 +77,7 @@ def project_simplex(x: Array) -> Array:
     for i in range(rows):
         for j in range(chains):
             height = x[i, j] - threshold[j]
-            projection[i, j] = 0.0 if height <= 0 else height
+            projection[i, j] = 0.0 if height <= 0 else 1.0 if height > 1 else height
     return projection
 
 

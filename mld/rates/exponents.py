@@ -32,14 +32,14 @@ def exponents(
     settled = limits[limits.status.isin(["ok", "at_floor"])]
     # One exact sample in twenty clears its floor by chance, but none by much.
     unbiased = (settled.status == "at_floor").mean() > 0.7 and set(settled.left_out) == {"at floor"}
-    infinite = (costs.status == "infinite").all()
+    infinite, unsupported = ((costs.status == s).all() for s in ("infinite", "unsupported"))
     for quantity, table, (fit, raw) in zip(QUANTITIES, (limits, costs, costs), fits, strict=True):
         used = table[table.left_out == ""]
-        bounds = published.bounds(kind, properties, metric, quantity, own)
+        bounds = [] if unsupported else published.bounds(kind, properties, metric, quantity, own)
         judged = bounds[0].judged_against if bounds else None
         verdict, log_slope = published.verdict(fit, judged), math.nan
         note = _why_unresolved(table) if verdict == "unresolved" else ""
-        if (costs.status == "unsupported").all():
+        if unsupported:
             note = f"unsupported: {costs.note.iloc[0]}"
         elif infinite:
             verdict, note = "infinite", "the chain has mass where the target has none"

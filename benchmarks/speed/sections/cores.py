@@ -13,8 +13,8 @@ from benchmarks.speed.cases import Case, random_size
 from benchmarks.speed.commands import command, job_outputs, scratch, write_study
 from benchmarks.speed.tables import Row, at_least, table
 
-SAMPLE_SECONDS = 0.5
-STUDY_ITERATIONS = 1500
+SAMPLE_SECONDS = 1.0
+STUDY_ITERATIONS = 10_000
 
 
 def _row(what: str, one: float, two: float) -> Row:

@@ -15,7 +15,7 @@ ITERATIONS = 100_000
 def report(options: Namespace) -> str:
     return table(
         [
-            race(case, unit=lambda _, seconds: 1e6 * seconds, iterations=ITERATIONS, repeats=1)
+            race(case, unit=lambda _, seconds: 1e6 * seconds, iterations=ITERATIONS)
             for case in main_cases(4, 10)
         ]
     )
