@@ -11,6 +11,7 @@ Array = NDArray[np.float64]
 """Points are columns: a cloud has shape (coordinates, chains)."""
 
 Mask = NDArray[np.bool_]
+Labels = NDArray[np.intp]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -35,6 +35,8 @@ PAIRS = [
     if not (sampler := make_sampler(kind, target, 0.02)).objection() and kind != "scir"
 ] + [
     make_sampler("mld", TARGETS[-1], 0.02, reference=1),
+    make_sampler("smld", mld.Dirichlet(1, counts=[30, 0, 9]), 0.002),
+    make_sampler("sgrld", mld.Dirichlet(1, counts=[30, 0, 9]), 0.002, batch_size=5),
     make_sampler("mala", mld.Dirichlet([1, 1, 1]), 0.02),
 ]
 COLUMN, MATRIX = np.array([[0.5], [-2.0], [3.0]]), np.arange(9.0).reshape(3, 3) / 9

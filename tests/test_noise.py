@@ -132,3 +132,13 @@ def test_any_shape_takes_the_start_of_the_stream(shape):
     z = stream().normal(shape)
     assert z.shape == np.empty(shape).shape
     np.testing.assert_array_equal(z.ravel(), stream().normal(3 * ROUND)[: z.size])
+
+
+def test_tallies_are_hypergeometric_and_independent_between_columns():
+    counts, size = [5, 0, 2, 3], 4
+    tallies = stream().tally(np.repeat(np.arange(4), counts), size, (4, 200_000)).astype(int)
+    kinds, which, seen = np.unique(tallies.T, axis=0, return_inverse=True, return_counts=True)
+    expected = stats.multivariate_hypergeom.pmf(kinds, counts, size) * len(which)
+    assert stats.chisquare(seen, expected).pvalue > 1e-3
+    pairs = stats.contingency.crosstab(which[::2], which[1::2]).count
+    assert stats.chi2_contingency(pairs).pvalue > 1e-3

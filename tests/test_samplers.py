@@ -381,7 +381,7 @@ def test_psgla_on_a_box_is_projected():
 # Batches
 
 
-@pytest.mark.parametrize("batch_size", [1, 10, 60])
+@pytest.mark.parametrize("batch_size", [1, 10, 60, 90])
 def test_a_batch_is_unbiased_and_drawn_without_replacement(batch_size):
     sampler = make_sampler("smld", POSTERIOR, 0.01, batch_size=batch_size)
     counts = sampler.rescaled_counts(100_000, noise())

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from mld.arrays import Array, kernel
+from mld.arrays import Array, Labels, kernel
 
 Words = NDArray[np.uint64]
 
@@ -32,7 +32,7 @@ class Noise:
     def __init__(self, seed: np.random.SeedSequence) -> None:
         self._parent = np.random.SFC64(seed)
         self.words = self._parent.random_raw(3 * LANES + 5)
-        """The lanes' a, b and c, their shared counter, and a whole generator for the remainder.
+        """The lanes' a, b and c, their shared counter, and a spare generator for other draws.
 
         The parent's words are well mixed, so need no warm-up."""
 
@@ -44,6 +44,10 @@ class Noise:
     def normal(self, shape: int | tuple[int, ...]) -> Array:
         """Return standard normal draws."""
         return normal(self.words, 1, math.prod(np.broadcast_shapes(shape))).reshape(shape)
+
+    def tally(self, labels: Labels, size: int, shape: tuple[int, int]) -> Array:
+        """In each column, how often each label occurs among `size` drawn without replacement."""
+        return tally(self.words, labels, size, *shape)
 
 
 def _layer_heights() -> Array:
@@ -89,7 +93,7 @@ def _centred(word: np.uint64) -> float:
 
 @kernel
 def _uniform(words: Words) -> float:
-    """A draw from (0, 1], by the remainder's generator."""
+    """A draw from (0, 1], by the spare generator."""
     word, words[-4], words[-3], words[-2] = _advance(words[-4], words[-3], words[-2], words[-1])
     words[-1] += np.uint64(1)
     return (1 - _centred(word)) / 2
@@ -138,3 +142,15 @@ def normal(words: Words, rows: int, columns: int) -> Array:
                 place += np.uint64(1)
             draws[place] = _remainder(words)
     return draws[:size].reshape(rows, columns)
+
+
+@kernel
+def tally(words: Words, labels: Labels, size: int, rows: int, columns: int) -> Array:
+    """The first steps of Fisher and Yates's shuffle, which are uniform from any order."""
+    pool, counts = labels.copy(), np.zeros((rows, columns))
+    for j in range(columns):
+        for k in range(size):
+            pick = k + int((1 - _uniform(words)) * (len(pool) - k))
+            pool[k], pool[pick] = pool[pick], pool[k]
+            counts[pool[k], j] += 1
+    return counts

@@ -129,7 +129,8 @@ class Chains:
 
 def seconds_per_step(sampler: Sampler, start: Start) -> float:
     """The time of one iteration of one chain, within a full block: the best of five spells."""
-    count, spell = block_chains(sampler.target.coordinates), 50
+    count = block_chains(sampler.target.coordinates)
+    spell = max(2, 50 * BLOCK_VALUES // (count * sampler.target.coordinates))
     block = Block(sampler, start, count, Noise(stream(0, "timing")))
     steps, times = stepper(sampler, block.state), []
     for _ in range(5):

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from mld.arrays import Array
-from mld.engines.noise import Noise, normal
+from mld.arrays import Array, Labels
+from mld.engines.noise import Noise, normal, tally
 from mld.fusion.loops import Repeater, repeater
-from mld.fusion.trace import Node, Traced, Untraceable, alike, record
+from mld.fusion.trace import Node, Traced, Untraceable, alike, call, record
 from mld.plugins import users_parts
 from mld.samplers import Sampler
 
@@ -87,14 +87,21 @@ class _TracedNoise:
         raise Untraceable
 
     def normal(self, shape: int | tuple[int, ...]) -> Traced:
+        return self._draw(normal, shape)
+
+    def tally(self, labels: Labels, size: int, shape: tuple[int, int]) -> Traced:
+        return self._draw(tally, shape, labels, size)
+
+    def _draw(self, kernel: Any, shape: int | tuple[int, ...], *settings: Any) -> Traced:
         zeros = np.broadcast_to(0.0, shape)
         if zeros.ndim > 2 or zeros.shape[-1] != self.chains:
             raise Untraceable
-        sizes = [Node("constant", size) for size in np.atleast_2d(zeros).shape]
-        # Each draw waits for the one before, which keeps the stream's order.
-        operands = [self.words, *sizes, *self.draws[-1:]]
-        self.draws.append(Node("call", zeros, "normal({0}, {1}, {2})", operands, normal))
-        return Traced(self.draws[-1])
+        constants = [Node("constant", x) for x in (*settings, *np.atleast_2d(zeros).shape)]
+        operands = [self.words, *constants]
+        # Each draw also waits for the one before, which keeps the stream's order.
+        node = Node("call", zeros, call(kernel, operands), operands + self.draws[-1:], kernel)
+        self.draws.append(node)
+        return Traced(node)
 
 
 def _parts(state: Any) -> list[Any]:

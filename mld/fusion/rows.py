@@ -1,9 +1,8 @@
 """Kernels that make a cloud's rows from other rows, which a loop over entries cannot."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mld.arrays import Array, kernel
+from mld.arrays import Array, Labels, kernel
 
 
 @kernel
@@ -12,7 +11,7 @@ def combine(matrix: Array, x: Array) -> Array:
 
 
 @kernel
-def take(x: Array, rows: NDArray[np.intp]) -> Array:
+def take(x: Array, rows: Labels) -> Array:
     taken = np.empty((len(rows), x.shape[1]), x.dtype)
     for i, row in enumerate(rows):
         for j in range(x.shape[1]):

@@ -115,7 +115,7 @@ def record(kind: Any, value: Any, form: Any, *operands: Any) -> Traced:
         for x in operands
     ]
     zeros = np.broadcast_to(np.zeros((), value.dtype), value.shape)
-    return Traced(Node(kind, zeros, _call(form, nodes) if kernel else form, nodes, kernel))
+    return Traced(Node(kind, zeros, call(form, nodes) if kernel else form, nodes, kernel))
 
 
 def alike(a: Any, b: Any) -> bool:
@@ -138,7 +138,8 @@ def tanh(y: Array) -> Array:
     return np.tanh(y) if isinstance(y, Traced) else elementary.tanh_each(y)
 
 
-def _call(function: Any, operands: Sequence[object]) -> str:
+def call(function: Any, operands: Sequence[object]) -> str:
+    """The form of a call with so many operands."""
     name = "np." * isinstance(function, np.ufunc) + function.__name__
     return f"{name}({', '.join(f'{{{k}}}' for k in range(len(operands)))})"
 
@@ -168,14 +169,14 @@ def _apply(ufunc: Any, *inputs: Any) -> Traced:
         return _each(ufunc, _POWERS[power], *inputs)  # type: ignore[index]
     if ufunc not in _UFUNCS and ufunc not in _OWN:
         raise Untraceable
-    return _each(ufunc, _OWN.get(ufunc) or _call(ufunc, inputs), *inputs)
+    return _each(ufunc, _OWN.get(ufunc) or call(ufunc, inputs), *inputs)
 
 
 def _total(ufunc: np.ufunc, start: float, x: Any, axis: Any = None, *, keepdims: Any = 0) -> Traced:
     if axis != 0 or x.ndim != 2 or x.dtype == bool:
         raise Untraceable
     first = x.node.value[:1]
-    return record("total", first if keepdims else first[0], _call(ufunc, "ab"), x, start)
+    return record("total", first if keepdims else first[0], call(ufunc, "ab"), x, start)
 
 
 def _matmul(matrix: Any, x: Any) -> Any:

@@ -72,7 +72,7 @@ class Box(Domain):
         return np.full((dim, 1), (self.lower + 3 * self.upper) / 4)
 
     def project(self, x: Array) -> Array:
-        return np.minimum(np.maximum(x, self.lower), self.upper)
+        return np.clip(x, self.lower, self.upper)
 
     def reflect(self, x: Array) -> Array:
         offset, period = x - self.lower, 4 * self.radius

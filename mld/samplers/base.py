@@ -9,7 +9,7 @@ from typing import Annotated, Any, ClassVar, Protocol, Self
 import numpy as np
 from pydantic import Field
 
-from mld.arrays import Array
+from mld.arrays import Array, Labels
 from mld.geometry.mirrors import Identity, Mirror
 from mld.settings import Finite, Positive, Settings, one_of
 from mld.streams import generator
@@ -22,6 +22,7 @@ class Noise(Protocol):
     @property
     def generator(self) -> np.random.Generator: ...
     def normal(self, shape: tuple[int, ...]) -> Array: ...
+    def tally(self, labels: Labels, size: int, shape: tuple[int, int]) -> Array: ...
 
 
 class Sampler(Settings, ABC):

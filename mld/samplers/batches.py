@@ -7,7 +7,7 @@ from typing import ClassVar, cast
 
 import numpy as np
 
-from mld.arrays import Array
+from mld.arrays import Array, Labels
 from mld.samplers.base import Noise, Sampler
 from mld.settings import Count
 from mld.targets import Dirichlet
@@ -59,18 +59,23 @@ class Batched(Sampler):
         """An unbiased estimate of the counts for each chain: one column, if the batch is all."""
         if self.batch == self.total:
             return self.counts
-        seen = np.flatnonzero(self.counts)
+        size, shape = int(self.batch), (len(self.counts), chains)
         # Picking observations one by one beats a draw for each category only if they are few.
-        few = self.batch + self.total / chains < 8 * len(seen)
-        batches = noise.generator.multivariate_hypergeometric(
-            self.counts[seen, 0].astype(int),
-            int(self.batch),
-            chains,
-            method="count" if few else "marginals",
-        )
-        rescaled = np.zeros((len(self.counts), chains))
-        rescaled[seen] = batches.T * (self.total / self.batch)
-        return rescaled
+        if size + self.total / (7 * chains) < 24 * len(self._seen):
+            counts = noise.tally(self._labels, size, shape)
+        else:
+            counts, held = np.zeros(shape), self.counts[self._seen, 0].astype(int)
+            counts[self._seen] = noise.generator.multivariate_hypergeometric(held, size, chains).T
+        return counts * (self.total / size)
+
+    @cached_property
+    def _seen(self) -> Labels:
+        return np.flatnonzero(self.counts)
+
+    @cached_property
+    def _labels(self) -> Labels:
+        """The category of each observation."""
+        return np.repeat(np.arange(len(self.counts)), self.counts[:, 0].astype(int))
 
 
 class Expanded(Batched):

@@ -17,8 +17,8 @@ _SHORTEST_RUN = 10 * SCORING_COST
 
 
 def minutes_allowed(cells: Sequence[Cell]) -> int:
-    """A cluster kills a job that overruns, and its nodes may be several times slower."""
-    return 10 + round(4 * seconds(cells) / 60)
+    """A cluster kills a job that overruns, and both its nodes and the sampler may be slower."""
+    return 10 + round(20 * seconds(cells) / 60)
 
 
 def seconds(cells: Sequence[Cell]) -> float:
