@@ -163,7 +163,10 @@ def drawn_iterate_kl(step, iterations):
 
 def test_horizons_match_quadrature():
     experiment = PosteriorExperiment(
-        posterior={"alpha": 1, "counts": [6, 2]}, batch_size=2, horizons=[32, 64, 128, 256, 512]
+        posterior={"alpha": 1, "counts": [6, 2]},
+        batch_size=2,
+        horizons=[32, 64, 128, 256, 512],
+        chains=2**17,
     )
     tables = horizon.measure(experiment, 0)
     exact = [drawn_iterate_kl(row["step_size"], row["iteration"]) for row in tables["horizons"]]

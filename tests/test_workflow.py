@@ -104,7 +104,7 @@ def test_a_clone_recomputes_its_committed_tables(project):
             project / folder / "default",
             ignore=shutil.ignore_patterns("jobs", "cells", "logs"),
         )
-    assert "Measuring mld on uniform-box" in snakemake(project, "--dry-run").stdout
+    assert "Measuring mld on dirichlet-flat" in snakemake(project, "--dry-run").stdout
 
 
 def test_a_plug_in_and_stored_draws_reach_the_report(project):
