@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from mld.rates.comparison import ranking
+from mld.rates.windows import AT_EDGE
 from mld.report.findings import findings
 from mld.report.ranking import standings
 from mld.report.rate_table import QUANTITIES, pivot
@@ -113,6 +114,14 @@ def test_standings_rank_each_unit_and_give_reasons(tmp_path):
     places = [(place.rank, place.cost) for place in contest.results["few"]]
     assert places == [(1, "1M"), (2, "20M"), (2, "500 ms")]
     assert contest.results["scir"] == "unsupported: the reason"
+
+
+def test_a_rank_at_the_edge_of_the_steps_tried_is_marked(tmp_path):
+    tables = study(["edge", "clear"])
+    costs = tables["complexity"]
+    costs.loc[costs.sampler == "edge", "left_out"] = AT_EDGE
+    results = standings(stored(tables, tmp_path)["ranking"])["box"]["tv"].results
+    assert [results[name][0].cost.endswith("?") for name in ("edge", "clear")] == [True, False]
 
 
 def test_summary_has_a_row_for_each_sampler_and_metric(tmp_path):

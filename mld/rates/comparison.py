@@ -5,6 +5,8 @@ import math
 import numpy as np
 import pandas as pd
 
+from mld.rates.windows import AT_EDGE
+
 UNITS = ("iterations", "gradients", "seconds")
 
 
@@ -46,5 +48,6 @@ def ranking(costs: pd.DataFrame) -> pd.DataFrame:
             "iterations", kind="stable"
         )
         done = table[table.status == "ok"]
+        table = table.assign(note=table.note.mask(table.left_out == AT_EDGE, AT_EDGE))
         tables.append(table.assign(**{f"rank_{u}": done[u].rank(method="min") for u in UNITS}))
     return pd.concat(tables)

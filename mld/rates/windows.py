@@ -10,6 +10,10 @@ LARGEST_ACCURACY = {"exact": 0.1, "lower_bound": 0.3}
 SMALLEST_SAMPLED_BIAS = 0.02
 """For TV, and by `size` for KL. Below it, the share that a bound recovers starts to fall."""
 
+AT_EDGE = "at the edge of the steps tried"
+EARLY = "met before the slowest transient has decayed once"
+"""What a cost's row may say of it. The report marks both."""
+
 
 def size(metric: str, distance: float, spread: float) -> float:
     """A distance on the scale of TV: W2 relative to the target's spread, and KL ≈ π TV²."""

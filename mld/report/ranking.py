@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from mld.rates.comparison import UNITS
+from mld.rates.windows import AT_EDGE
 from mld.report.rate_table import METRICS
 
 HEADINGS = ("iterations", "gradient calls", "seconds")
@@ -14,7 +15,8 @@ KEY = (
     "Each entry is a rank, then the cost of one chain at the sampler's best step and settings "
     "(k: thousand, M: million, G: 10⁹, T: 10¹²). The accuracy is the finest that the most samplers "
     "reach in the largest dimension; for W2 on the simplex it is a fraction of √(tr Cov). Seconds "
-    "are iterations times a timed step. * From sampled lower bounds, and so indicative."
+    "are iterations times a timed step. * From sampled lower bounds, and so indicative. "
+    "? A neighbouring step could not be measured, and may cost less."
 )
 _FAILURES = {
     "infinite": "infinite: mass where the target has none",
@@ -71,7 +73,8 @@ def _place(row: Any, rivals: pd.Series, unit: str) -> Place:
         return Place(None, "not known", 0)
     share = math.log(cost / shortest) / math.log(rivals.max() / shortest) if shortest else 0
     text = _seconds(cost) if unit == "seconds" else _count(cost)
-    return Place(int(row[f"rank_{unit}"]), text + "*" * (row["method"] == "lower_bound"), share)
+    marks = "*" * (row["method"] == "lower_bound") + "?" * (row["note"] == AT_EDGE)
+    return Place(int(row[f"rank_{unit}"]), text + marks, share)
 
 
 def _count(count: float) -> str:

@@ -5,6 +5,8 @@ from typing import Any
 
 import pandas as pd
 
+from mld.rates.windows import EARLY
+
 METRICS = {"w2": "W2", "tv": "TV", "kl": "KL"}
 QUANTITIES = {
     "bias_vs_step": "bias ~ step^p",
@@ -99,6 +101,6 @@ def _rate(index: int, row: dict[Any, Any], statuses: set[str]) -> Rate:
         reason = min(statuses) if statuses in ({"unsupported"}, {"diverged"}) else reason
         return Rate(index, row, reason, "", reason)
     marks = _MARKS.get(row["method"], "") + _MARKS.get(row["verdict"], "")
-    marks += "‡" * ("slowest transient" in row["note"])
+    marks += "‡" * (EARLY in row["note"])
     interval = f"({number(row['low'])}, {number(row['high'])})"
     return Rate(index, row, number(row["exponent"]) + marks, interval, words(row["verdict"]))

@@ -169,12 +169,12 @@ class Search(ABC):
         )
         relaxation = float(goal.relaxations[step][0])
         if lattice > 2.6:
-            left_out = left_out or "at the edge of the steps tried"
+            left_out = left_out or windows.AT_EDGE
         note = (
             "" if self.model.settles else "the fall is not exponential: no logarithm is taken out"
         )
         if iterations < relaxation and self.method != "exact":
-            note = "met before the slowest transient has decayed once"
+            note = windows.EARLY
         return row | {
             "iterations": iterations,
             "step_size": step,

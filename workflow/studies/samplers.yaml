@@ -22,7 +22,7 @@ experiments:
     dims: [8]
     metrics: [w2, tv]
     accuracies: [0.28, 0.2, 0.14, 0.1, 0.07, 0.05]
-    budget: 7e8
+    budget: 1.4e9
   uniform-box: {<<: *all, target: uniform_box}
   ill-conditioned:
     <<: *all
