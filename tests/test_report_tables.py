@@ -120,6 +120,7 @@ def test_a_rank_at_the_edge_of_the_steps_tried_is_marked(tmp_path):
     tables = study(["edge", "clear"])
     costs = tables["complexity"]
     costs.loc[costs.sampler == "edge", "left_out"] = AT_EDGE
+    tables["ranking"] = ranking(costs)
     results = standings(stored(tables, tmp_path)["ranking"])["box"]["tv"].results
     assert [results[name][0].cost.endswith("?") for name in ("edge", "clear")] == [True, False]
 
