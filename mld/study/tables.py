@@ -43,7 +43,6 @@ COLUMNS = {
 }
 _TEXT = ["experiment", "sampler", "start", "source", "sharper_source", "citations"]
 _COUNTS = ["iteration", "iterations", "gradients", "chains", *(f"rank_{unit}" for unit in UNITS)]
-FORMULA = r"[=+\-@\t\r']"  # a spreadsheet would run a cell that starts so; ' is the escape itself
 
 
 def build_tables(plan: Plan, results: Mapping[str, Results]) -> dict[str, pd.DataFrame]:
@@ -119,12 +118,16 @@ def _start(cell: Cell) -> str:
     return describe(cell.start)
 
 
+def escape_formulas(table: pd.DataFrame) -> pd.DataFrame:
+    """Put ' before each text that a spreadsheet would run, or that starts with ' itself."""
+    return table.replace(r"^([=+\-@\t\r'])", r"'\1", regex=True)
+
+
 def write_tables(tables: Mapping[str, pd.DataFrame], folder: Path) -> None:
     for name, columns in COLUMNS.items():
         table = tables[name][[*KEYS, *columns]].copy()
-        for column in table.columns.intersection(_TEXT):
-            words = table[column].astype("string")
-            table[column] = words.str.replace(f"^({FORMULA})", r"'\1", regex=True)
+        words = table.columns.intersection(_TEXT)
+        table[words] = escape_formulas(table[words].astype("string"))
         # Counts stay whole, and settings keep every digit, so that rows can be joined on them.
         for column in table.columns.intersection(_COUNTS):
             table[column] = table[column].map("{:.0f}".format, na_action="ignore")

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from mld.files import write_text
-from mld.study.tables import FORMULA, KEYS
+from mld.study.tables import KEYS, escape_formulas
 from mld.study.topics_schema import CorpusExperiment, TopicExperiment
 from mld.topics.contest import Row
 
@@ -46,7 +46,7 @@ def write_tables(jobs: Iterable[Path], paths: Mapping[str, Path]) -> None:
     summary = _summary(tables["curves"], tables["search"])
     tables["summary"] = pd.DataFrame(summary, columns=CORPUS_COLUMNS["summary"])
     for name, path in paths.items():
-        table = tables[name].replace(f"^({FORMULA})", r"'\1", regex=True)
+        table = escape_formulas(tables[name])
         write_text(path, table.to_csv(index=False, float_format="%.6g", lineterminator="\n"))
 
 
