@@ -44,7 +44,6 @@ def race(
     *,
     unit: Callable[[Case, float], float] = Case.nanoseconds,
     iterations: int | None = None,
-    repeats: int = timing.REPEATS,
 ) -> Row:
     """Everyone's time for a step, and the fastest peer's as a multiple of ours."""
     seeds = range(math.ceil(agreement.LEAST_CHAINS / case.chains))
@@ -52,6 +51,6 @@ def race(
     runs = {name: _fastest_layout(name, case, ours) for name in peers}
     count = iterations or timing.iterations_lasting(OUR_SECONDS, case.sample)
     runs = {"ours": (case.sample, count)} | runs
-    times = timing.best({name: partial(*run) for name, run in runs.items()}, repeats)
+    times = timing.best({name: partial(*run) for name, run in runs.items()})
     steps = {name: unit(case, times[name] / count) for name, (_, count) in runs.items()}
     return case.labels | steps | {"ratio": min(steps[name] for name in peers) / steps["ours"]}

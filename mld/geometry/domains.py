@@ -121,17 +121,13 @@ class Ball(Domain):
     name = "ball"
     radius: float
 
-    @cached_property
-    def _diameter(self) -> Box:
-        return Box(-self.radius, self.radius)
-
     def project(self, x: Array) -> Array:
         return x * (self.radius / np.maximum(norms(x), self.radius))
 
     def reflect(self, x: Array) -> Array:
         """Along the diameter through the point."""
         length = np.maximum(norms(x), self.radius)
-        return x * (self._diameter.reflect(length) / length)
+        return x * (Box(-self.radius, self.radius).reflect(length) / length)
 
     def margin(self, x: Array) -> Array:
         # A projected point's norm is the radius only to rounding, which grows with the dimension.

@@ -25,7 +25,7 @@ class Radial(Target):
     def _lengths(self, count: int, generator: np.random.Generator) -> Array:
         """Exact draws of |x|."""
 
-    @cached_property
+    @property
     def domain(self) -> Ball:
         return Ball(self.radius)
 
