@@ -12,11 +12,12 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import Select, WebDriverWait
 from test_report_tables import AWKWARD, fail, rate_table, study, write_tables
 
-from mld.report.chapter import Chapter, Drawing, Exhibit
+from mld.report.chapter import Agreement, Chapter, Drawing, Passage
 from mld.report.documents import write_documents
 from mld.report.files import figure_stems
 from mld.report.tables.latex import latex
 from mld.report.tables.markdown import markdown
+from mld.report.tables.table import Table
 from mld.study.provenance import Provenance
 from mld.study.tables import Tables
 
@@ -39,9 +40,10 @@ def write_page(folder, experiments):
     provenance = Provenance(format=2, seed=7, versions={"numpy": "2.1"}, study=given)
     for stem in ["extra", *figure_stems(experiments)]:
         Image.new("RGB", (3, 2)).save(folder / f"{stem}.png")
-    (folder / "extra.csv").write_text("name,value\n'=1+1,0.12345678901\n")
-    table, drawing = Exhibit("A table", folder / "extra.csv"), Drawing("extra", "A figure", None)
-    chapters = [Chapter("Extra", ["One <more> finding."], [table], [drawing])]
+    table = Table("extra", "A table", "", ["name", "value"], [["=1+1", "0.123457"]])
+    drawing = Drawing("extra", "A figure", None)
+    passage = Passage("X", Agreement.AGREES, "One <more> finding.", [], drawing, [table])
+    chapters = [Chapter("Extra", "", [passage])]
     tables = Tables.read(folder) if experiments else None
     write_documents(provenance, tables, chapters, folder, folder)
     return folder / "report.html"

@@ -10,7 +10,7 @@ import pandas as pd
 from mld.measurements import Reason
 from mld.rates import Quantity
 from mld.rates.comparison import ranking
-from mld.report.chapter import Chapter
+from mld.report.chapter import Agreement, Chapter, Passage
 from mld.report.summary import summary
 from mld.report.tables.findings import findings
 from mld.report.tables.markdown import markdown
@@ -209,8 +209,8 @@ def test_summary_does_not_import_matplotlib():
 
 
 def test_summary_of_a_study_without_experiments(tmp_path):
-    chapter = Chapter("Topics", ["It works."], [], [])
-    assert summary(tmp_path, tmp_path, [], [chapter]).startswith("- It works.\n")
+    chapter = Chapter("Topics", "", [Passage("LDA", Agreement.AGREES, "It works.", [], None)])
+    assert summary(tmp_path, tmp_path, [], [chapter]).startswith("- LDA: agrees. It works.\n")
 
 
 def test_an_unresolved_cost_shows_its_slope_and_is_not_taken_for_an_exponent(tmp_path):

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import create_model
 
-from mld.report.chapter import Chapter, Drawing, Exhibit
+from mld.report.chapter import Agreement, Chapter, Drawing, Passage
 from mld.sections import papers, topics
 from mld.sections.base import Section, Subject
 from mld.study import schema
@@ -37,17 +37,15 @@ def chapters(folder: Path, study: Mapping[str, Any]) -> list[Chapter]:
 
 
 def _chapter(section: Section, subjects: list[Subject], folder: Path) -> Chapter:
-    chapter = Chapter(section.TITLE, [], [], [])
+    passages = []
     for subject in subjects:
         paths = {name: folder / f"{name}.csv" for name in subject.tables}
         tables, prefix = list(map(read_table, paths.values())), ""
         if name := subject.experiment:
             tables, prefix = [rows[rows.experiment == name] for rows in tables], f"{name}: "
         caption = prefix + " ".join(subject.caption.read_text(encoding="utf-8").split())
-        chapter.findings.extend(prefix + finding for finding in subject.describe(*tables))
-        chapter.drawings.append(Drawing(subject.stem, caption, partial(subject.draw, *tables)))
-    used = {name for subject in subjects for name in subject.tables}
-    for name, caption in section.SHOWN.items():
-        if name in used:
-            chapter.tables.append(Exhibit(caption, folder / f"{name}.csv"))
-    return chapter
+        verdict = " ".join(prefix + finding for finding in subject.describe(*tables))
+        drawing = Drawing(subject.stem, caption, partial(subject.draw, *tables))
+        files = list(paths.values())
+        passages.append(Passage(subject.stem, Agreement.UNDECIDED, verdict, [], drawing, [], files))
+    return Chapter(section.TITLE, "", passages)

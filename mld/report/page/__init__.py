@@ -1,8 +1,6 @@
 """report.html: one file that needs no network, made from a study's stored results."""
 
 import base64
-import csv
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -12,13 +10,14 @@ import yaml
 
 from mld.distances import METRICS
 from mld.rates import published
-from mld.report.chapter import Chapter, Exhibit
+from mld.report.chapter import Chapter
 from mld.report.figures.panels import drawable_kinds
 from mld.report.files import figure_stem, subjects
 from mld.report.page.fits import fits
 from mld.report.tables import ranking, talk
 from mld.report.tables import rates as rate_table
 from mld.report.tables.findings import findings
+from mld.report.tables.table import plain
 from mld.study.provenance import Provenance
 from mld.study.tables import Tables
 
@@ -36,7 +35,7 @@ def webpage(
         keep_trailing_newline=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    environment.filters |= {"image": _image, "rows": _rows, "words": rate_table.words}
+    environment.filters |= {"image": _image, "plain": plain, "words": rate_table.words}
     return environment.get_template("template.html").render(
         provenance=provenance,
         resolved=yaml.safe_dump(
@@ -69,7 +68,7 @@ def _measured(tables: Tables, figures: Path, study: dict[str, Any]) -> dict[str,
         "records": [*own, *published.records()],
         "figures": {
             name: [
-                Exhibit(caption=kinds[key].caption, path=figures / f"{figure_stem(name, key)}.png")
+                {"caption": kinds[key].caption, "path": figures / f"{figure_stem(name, key)}.png"}
                 for key in keys
                 if key in kinds
             ]
@@ -80,14 +79,3 @@ def _measured(tables: Tables, figures: Path, study: dict[str, Any]) -> dict[str,
 
 def _image(path: Path) -> str:
     return f"data:image/png;base64,{base64.b64encode(path.read_bytes()).decode()}"
-
-
-def _rows(path: Path) -> list[list[str]]:
-    """A CSV file's cells, with long fractions cut to six digits and formula escapes removed."""
-    with path.open(encoding="utf-8", newline="") as file:
-        return [list(map(_cell, row)) for row in csv.reader(file)]
-
-
-def _cell(text: str) -> str:
-    long_fraction = re.fullmatch(r"-?\d+\.\d{7,}(e[-+]\d+)?", text)
-    return f"{float(text):.6g}" if long_fraction else text.removeprefix("'")

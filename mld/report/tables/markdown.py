@@ -13,6 +13,7 @@ from mld.report.tables.rates import (
     text_rows,
     words,
 )
+from mld.report.tables.table import Cell, Table, plain
 
 
 def markdown(table: RateTable, swept: Sequence[Rate] = ()) -> str:
@@ -39,3 +40,14 @@ def _cell(rate: Rate) -> str:
     lower = rate.lower_bound and f"; lower bound: {rate.lower_bound}"
     text = f"{rate.measured} {rate.interval} {rate.marked_bound} {verdict}"
     return text.rstrip() + sharper + lower
+
+
+def markdown_table(table: Table) -> str:
+    """The headers and rows alone."""
+    rows = [list(map(plain, table.headers)), *(list(map(_joined, row)) for row in table.cells)]
+    header, *body = (f"| {' | '.join(map(escape, row))} |" for row in rows)
+    return "\n".join([header, "|---" * len(table.headers) + "|", *body])
+
+
+def _joined(cell: Cell) -> str:
+    return "; ".join(filter(None, [plain(cell.text), plain(cell.note)]))
