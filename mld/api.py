@@ -45,7 +45,10 @@ def sample(
         raise ValueError(objection)
     check_own(target)
     check_own(chain)
-    return Chains(chain, target.start(start), chains, seed).advance(iterations, cores).T
+    running = Chains(chain, target.start(start), chains, seed)
+    points = running.advance(iterations, cores)
+    running.warn_if_slow()
+    return points.T
 
 
 @validate_call(config=CHECKED)

@@ -30,6 +30,19 @@ class Reason(StrEnum):
     FROM_FILES = "read from files"
 
 
+class Compiled(StrEnum):
+    """Whether a sampler's iterations ran as one compiled loop, or why they ran in Python."""
+
+    NOT_RUN = ""
+    YES = "yes"
+    NOT_PURE = "no: a plug-in is not marked pure"
+    STATE = "no: the state is not arrays of floats"
+    GENERATOR = "no: the step uses noise.generator"
+    OPERATION = "no: the step has an operation that cannot be compiled"
+    TOO_LONG = "no: the step is too long"
+    OTHER_NUMBERS = "no: the compiled step gave other numbers"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Measurement:
     """A number that is not known is NaN. A sampler that did not run has no method."""
@@ -39,6 +52,8 @@ class Measurement:
     status: Status
     step_size: float = math.nan
     acceptance: float = math.nan
+    compiled: Compiled = Compiled.NOT_RUN
+    """Of a point's chains, or of the step that was timed for a cost."""
     note: str = ""
     """For the reader alone."""
 

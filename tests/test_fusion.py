@@ -15,10 +15,14 @@ from scipy import special
 import mld
 from mld.engines.chains import Chains
 from mld.engines.noise import Noise
-from mld.engines.stepping import _trace, compiled, interpreted, parts
+from mld.engines.stepping import _trace, interpreted, parts, stepper
 from mld.fusion import loops
+from mld.measurements import Compiled
 from mld.samplers import SAMPLERS, make_sampler
 from mld.streams import generator, stream
+from mld.study.cache import measure
+from mld.study.plan import Plan
+from mld.study.tables import Tables, build_tables
 
 TARGETS = [
     mld.Logistic(3),
@@ -46,6 +50,12 @@ COLUMN, MATRIX = np.array([[0.5], [-2.0], [3.0]]), np.arange(9.0).reshape(3, 3) 
 
 def noise():
     return Noise(stream(0, "fusion"))
+
+
+def compiled(sampler, state):
+    steps = stepper(sampler, state)
+    assert steps.compiled is Compiled.YES
+    return steps
 
 
 def stepping(formula):
@@ -188,15 +198,24 @@ UNTRACEABLE = {
     "an assignment": assigning,
     "a handler": forgiving,
 }
+REASONS = {
+    "another law": Compiled.GENERATOR,
+    "a very long formula": Compiled.TOO_LONG,
+    "a test of the type": Compiled.OTHER_NUMBERS,
+}
 
 
 @pytest.mark.parametrize("name", UNTRACEABLE)
 def test_what_cannot_be_traced_runs_in_python(name):
     sampler, x = stepping(UNTRACEABLE[name]), np.ones((3, 5))
-    assert compiled(sampler, x) is None
-    found = mld.sample(
-        sampler.target, type(sampler), step_size=0.1, iterations=3, chains=5, start=1
-    )
+    reason = REASONS.get(name, Compiled.OPERATION)
+    assert stepper(sampler, x).compiled is reason
+    with pytest.warns(UserWarning, match=reason.removeprefix("no: ")) as warned:
+        found = mld.sample(
+            sampler.target, type(sampler), step_size=0.1, iterations=3, chains=5, start=1
+        )
+    located = reason in (Compiled.OPERATION, Compiled.GENERATOR)
+    assert ("test_fusion.py, line" in str(warned[0].message)) == located
     own = Noise(stream(0, "chains", sampler).spawn(1)[0])
     np.testing.assert_array_equal(found.T, interpreted(sampler, x, own, 3))
 
@@ -246,7 +265,26 @@ def test_a_state_keeps_its_type_and_its_copies_apart():
 
 
 def test_a_state_that_is_not_all_clouds_runs_in_python():
-    assert compiled(stepping(lambda s, _: (s[0] / s[1], s[1] + 1)), (np.ones((3, 5)), 1)) is None
+    sampler = stepping(lambda s, _: (s[0] / s[1], s[1] + 1))
+    assert stepper(sampler, (np.ones((3, 5)), 1)).compiled is Compiled.STATE
+
+
+@pytest.mark.parametrize("engine", ["exact", "paired", "particles"])
+@pytest.mark.parametrize("pure", [True, False])
+def test_a_study_says_whether_its_steps_were_compiled(engine, pure, tmp_path):
+    (tmp_path / "own.py").write_text(
+        f"import mld\nclass Own(mld.GaussianMove):\n    pure = {pure}\n"
+        "    def force(self, x):\n        return x\n"
+    )
+    (tmp_path / "study.yaml").write_text(
+        "experiments: {one: {target: gaussian, samplers: ['own.py:Own'], dims: [1], start: 3, "
+        f"step_sizes: [0.2], metrics: [tv], accuracies: [0.3], chains: 2048, engine: {engine}}}}}"
+    )
+    plan = Plan.read(tmp_path / "study.yaml")
+    build_tables(plan, lambda cell: next(measure([cell]))[1]).write(tmp_path)
+    tables, expected = Tables.read(tmp_path), Compiled.YES if pure else Compiled.NOT_PURE
+    assert set(tables.complexity.compiled) == set(tables.ranking.compiled) == {expected}
+    assert set(tables.curves.compiled) == {Compiled.NOT_RUN if engine == "exact" else expected}
 
 
 def test_a_long_run_is_the_same_in_one_call_as_in_many():

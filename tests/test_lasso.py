@@ -12,7 +12,7 @@ from sklearn.linear_model import LinearRegression
 import mld
 from mld.engines.checks import check_sampler, check_target
 from mld.engines.reference import referenced
-from mld.engines.stepping import compiled
+from mld.engines.stepping import stepper
 from mld.samplers import make_sampler
 from mld.sections.papers import figures, findings
 from mld.sections.papers.lasso import LassoPaths
@@ -49,7 +49,7 @@ def test_the_gradients_are_right_and_the_steps_compile():
     check_target(target := mld.Lasso())
     check_sampler(make_sampler("mld", target, 0.01))
     for kind in ("mld", "reflected"):
-        assert compiled(make_sampler(kind, target, 0.01), np.ones((10, 32)))
+        assert stepper(make_sampler(kind, target, 0.01), np.ones((10, 32))).compiled == "yes"
     assert "log barrier" in make_sampler("mla", target, 0.01).objection()
 
 

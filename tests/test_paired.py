@@ -16,7 +16,7 @@ from mld.engines.paired.curve import Curve
 from mld.engines.paired.pairs import Pairs, paired_chains
 from mld.engines.paired.partner import Partner
 from mld.engines.settling import twins_start
-from mld.engines.stepping import compiled
+from mld.engines.stepping import stepper
 from mld.measurements import Limit, Reason
 from mld.rates.windows import bias_reasons
 from mld.samplers import make_sampler
@@ -133,7 +133,7 @@ def test_the_bounds_follow_quadrature_in_the_plane():
     sampler = make_sampler("mld", SIMPLEX, 2**-6)
     pairs, scorer = pairs_of(sampler, 8192), PairedScorer(SIMPLEX, 0)
     x = np.tile(SIMPLEX.default_start, (2, 64))
-    assert compiled(Pairs.of(sampler), Pairs.of(sampler).init(x))
+    assert stepper(Pairs.of(sampler), Pairs.of(sampler).init(x)).compiled == "yes"
     truths = {
         100: (0.0689, 0.1369, 6.648e-2),
         400: (0.0063, 0.01292, 6.558e-4),

@@ -8,7 +8,7 @@ import mld
 from mld.distances import Status
 from mld.engines import ENGINES
 from mld.engines.chains import Chains
-from mld.engines.stepping import compiled
+from mld.engines.stepping import stepper
 from mld.engines.warm.halves import Halves
 from mld.engines.warm.run import WarmRun, relaxation
 from mld.samplers import make_sampler
@@ -105,7 +105,7 @@ def test_flights_of_a_duration_follow_their_renewal_equation():
         assert (chains.advance(k) * start).mean() == pytest.approx(expected[k], abs=0.015)
     assert chains.acceptance == pytest.approx(1, abs=0.015)
     assert sampler.gradients_per_step == 1
-    assert compiled(sampler, sampler.init(start[:, :64]))
+    assert stepper(sampler, sampler.init(start[:, :64])).compiled == "yes"
 
 
 def test_flights_keep_the_target_at_a_coarse_step():

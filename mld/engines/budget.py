@@ -157,7 +157,9 @@ class BudgetedSearch(Search, Generic[R]):
         last = max(cell.iterations or [int(longest)])
         run = self.run(step, count, Lengths(expected, patience, last))
         self._spent, self._runs = self._spent + run.work, self._runs + 1
+        known = len(self.curves)
         self.record(run, step, count)
+        self.curves[known:] = (replace(row, compiled=run.compiled) for row in self.curves[known:])
         if run.settled:
             self._time = max(run.readings) * step
         if run.settled or not self.model.settles:
@@ -191,5 +193,6 @@ class BudgetedSearch(Search, Generic[R]):
     def results(self) -> Measurements:
         if self._last:
             run, step = self._last
-            self.curves.append(Point.of(W2, step, max(run.readings), run.plug_in()))
+            last = Point.of(W2, step, max(run.readings), run.plug_in(), compiled=run.compiled)
+            self.curves.append(last)
         return super().results()

@@ -1,15 +1,18 @@
 """Many independent chains of any sampler on any target."""
 
 import time
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from mld.arrays import Array
 from mld.engines.noise import Noise
-from mld.engines.stepping import Stepper, stepper
+from mld.engines.stepping import Stepper, purities, stepper
+from mld.measurements import Compiled
 from mld.samplers import Sampler
 from mld.streams import stream
 from mld.targets import Start, Target
@@ -97,6 +100,7 @@ class Chains:
         ]
         alike = {block.count: block for block in self._blocks}
         self._stepper = cache(lambda sampler, count: stepper(sampler, alike[count].state))
+        self._used: set[Stepper] = set()
 
     def advance(self, iteration: int, cores: int = 1) -> Array:
         """Run on to this iteration and return the primal points. Diverged ones are not finite."""
@@ -105,6 +109,7 @@ class Chains:
             count: [(self._stepper(sampler, count), iterations) for sampler, iterations in spells]
             for count in {block.count for block in self._blocks}
         }
+        self._used |= {steps for plan in plans.values() for steps, _ in plan}
 
         @np.errstate(over="ignore", invalid="ignore", divide="ignore")
         def run(block: ChainBlock) -> Array:
@@ -131,6 +136,25 @@ class Chains:
         ]
 
     @property
+    def compiled(self) -> Compiled:
+        """Yes, only if that holds for all iterations so far."""
+        kinds = [steps.compiled for steps in self._used]
+        return max(kinds, key=list(Compiled).index, default=Compiled.NOT_RUN)
+
+    def warn_if_slow(self) -> None:
+        """Who marks a plug-in `pure` expects it to be compiled, and would not notice otherwise."""
+        if self.compiled in (Compiled.NOT_RUN, Compiled.YES) or not any(purities(self.sampler)):
+            return
+        line = max(steps.line for steps in self._used)
+        if line or self.compiled is not Compiled.GENERATOR:  # else a built-in sampler is the cause
+            reason = self.compiled.removeprefix("no: ") + (f" ({line})" if line else "")
+            warnings.warn(
+                f"{self.sampler.kind} ran in Python, which is slower, although a plug-in is marked "
+                f"pure: {reason}",
+                stacklevel=2,
+            )
+
+    @property
     def acceptance(self) -> float:
         """The share of all proposals so far that were accepted. NaN if there is no such test."""
         counts = [self.sampler.accepted(block.state) for block in self._blocks]
@@ -138,7 +162,12 @@ class Chains:
         return float(np.concatenate(tested).mean() / max(self.iteration, 1)) if tested else np.nan
 
 
-def seconds_per_step(sampler: Sampler, start: Start) -> float:
+class Pace(NamedTuple):
+    seconds: float = 0.0
+    compiled: Compiled = Compiled.NOT_RUN
+
+
+def pace(sampler: Sampler, start: Start) -> Pace:
     """The time of one iteration of one chain, within a full block: the best of five spells."""
     count = block_chains(sampler.target.coordinates)
     spell = max(2, 50 * BLOCK_VALUES // (count * sampler.target.coordinates))
@@ -149,4 +178,4 @@ def seconds_per_step(sampler: Sampler, start: Start) -> float:
         with np.errstate(all="ignore"):
             block.run(steps, range(spell))
         times.append(time.perf_counter() - began)
-    return min(times) / (count * spell)
+    return Pace(min(times) / (count * spell), steps.compiled)

@@ -7,6 +7,7 @@ import numpy as np
 from mld.arrays import Array
 from mld.distances import W2, Estimate
 from mld.distances.scorer import Reading
+from mld.measurements import Compiled
 
 SCORING_COST = 14
 """A budget is charged this many iterations for scoring a checkpoint."""
@@ -24,6 +25,7 @@ class Run:
     """The chains at the last checkpoint."""
     final: Reading
     """Of the limit if they have settled, or else of the last checkpoint."""
+    compiled: Compiled
     work: float
     """Coordinate-steps spent."""
 

@@ -12,7 +12,7 @@ import numpy as np
 from mld.arrays import Array
 from mld.distances import Method, Metric, Status
 from mld.engines.cell import Cell
-from mld.engines.chains import seconds_per_step
+from mld.engines.chains import Pace, pace
 from mld.measurements import Cost, Limit, Measurements, Point
 
 RUNGS = 4
@@ -154,8 +154,10 @@ class Search(ABC):
 
     def results(self) -> Measurements:
         best = [goal.best_step for goal in self.goals if goal.best_step]
-        seconds = seconds_per_step(self.cell.sampler(min(best)), self.cell.origin) if best else 0
-        return Measurements(self.curves, self.limits, [self._cost(g, seconds) for g in self.goals])
+        timed = pace(self.cell.sampler(min(best)), self.cell.origin) if best else Pace()
+        costs = [self._cost(goal, timed.seconds) for goal in self.goals]
+        costs = [replace(c, compiled=timed.compiled) if c.status is Status.OK else c for c in costs]
+        return Measurements(self.curves, self.limits, costs)
 
     def _cost(self, goal: Goal, seconds: float) -> Cost:
         ended = f"{self._ending}; the smallest step was {min(self.tried):.2g}"

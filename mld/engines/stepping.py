@@ -1,8 +1,11 @@
 """A sampler's own `step`, repeated: compiled where it can be traced, and in Python otherwise."""
 
 import copy
+import traceback
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,19 +13,23 @@ import numpy as np
 from mld.arrays import Array, Labels
 from mld.engines.noise import Noise, normal, tally
 from mld.fusion.loops import Repeater, repeater
-from mld.fusion.trace import Node, Traced, Untraceable, alike, call, record
+from mld.fusion.trace import Node, TooLong, Traced, Untraceable, alike, call, record
+from mld.measurements import Compiled
 from mld.plugins import users_parts
 from mld.samplers import Sampler
-
-Stepper = Callable[[Any, Noise, int], Any]
-"""From a state, the noise and a number of iterations, to the later state."""
 
 _SPELL_VALUES = 2**25  # compiled code is deaf to Ctrl-C, so it returns after so many updates
 
 
-def stepper(sampler: Sampler, example: Any) -> Stepper:
-    """The fastest way to step states that are shaped like `example`."""
-    return compiled(sampler, example) or partial(interpreted, sampler)
+@dataclass(frozen=True)
+class Stepper:
+    steps: Callable[[Any, Noise, int], Any]
+    compiled: Compiled
+    line: str = ""
+    """Where in users' code the tracing stopped."""
+
+    def __call__(self, state: Any, noise: Noise, iterations: int) -> Any:
+        return self.steps(state, noise, iterations)
 
 
 def interpreted(sampler: Sampler, state: Any, noise: Noise, iterations: int) -> Any:
@@ -32,21 +39,26 @@ def interpreted(sampler: Sampler, state: Any, noise: Noise, iterations: int) -> 
 
 
 @np.errstate(all="ignore")
-def compiled(sampler: Sampler, example: Any) -> Stepper | None:
-    """None if the step may not or cannot be traced, or if its trace gives other numbers."""
-    arrays = parts(example)
-    pure = all(getattr(part, "pure", False) for part in users_parts(sampler, sampler.target))
-    if not (pure and all(type(array) is np.ndarray for array in arrays)):
-        return None
+def stepper(sampler: Sampler, example: Any) -> Stepper:
+    """The fastest way to step states that are shaped like `example`."""
+    arrays, in_python = parts(example), partial(interpreted, sampler)
+    if not all(purities(sampler)):
+        return Stepper(in_python, Compiled.NOT_PURE)
+    if not all(type(array) is np.ndarray and array.dtype in (float, bool) for array in arrays):
+        return Stepper(in_python, Compiled.STATE)
 
-    def trial(steps: Stepper) -> Any:
+    def trial(steps: Callable[[Any, Noise, int], Any]) -> Any:
         return steps(copy.deepcopy(example), Noise(np.random.SeedSequence(0)), 2)
 
-    expected = trial(partial(interpreted, sampler))  # first, so that caches fill with real arrays
+    expected = trial(in_python)  # first, so that caches fill with real arrays
     try:
         repeat = _trace(sampler, example)
-    except (Untraceable, Exception):  # it has just run on real arrays, so the stand-in is at fault
-        return None
+    except TooLong:
+        return Stepper(in_python, Compiled.TOO_LONG)
+    except _OtherLaw as error:
+        return Stepper(in_python, Compiled.GENERATOR, _users_line(error))
+    except (Untraceable, Exception) as error:  # it has just run on arrays: the stand-in is at fault
+        return Stepper(in_python, Compiled.OPERATION, _users_line(error))
     shapes, spell = [array.shape for array in arrays], _SPELL_VALUES // (arrays[0].size + 256) + 1
 
     def steps(state: Any, noise: Noise, iterations: int) -> Any:
@@ -57,7 +69,23 @@ def compiled(sampler: Sampler, example: Any) -> Stepper | None:
         own = map(np.copy, rows) if len(rows) > 1 else rows
         return whole(expected, list(map(np.ndarray.reshape, own, shapes)))
 
-    return steps if all(map(_agree, parts(trial(steps)), parts(expected))) else None
+    if all(map(_agree, parts(trial(steps)), parts(expected))):
+        return Stepper(steps, Compiled.YES)
+    return Stepper(in_python, Compiled.OTHER_NUMBERS)
+
+
+def purities(sampler: Sampler) -> list[bool]:
+    """Whether each part that a user wrote says that it is `pure`."""
+    return [getattr(part, "pure", False) for part in users_parts(sampler, sampler.target)]
+
+
+def _users_line(error: BaseException) -> str:
+    lines = [
+        f"{Path(frame.f_code.co_filename).name}, line {number}"
+        for frame, number in traceback.walk_tb(error.__traceback__)
+        if frame.f_globals.get("__name__", "").split(".")[0] not in ("mld", "numpy", "scipy")
+    ]
+    return lines[-1] if lines else ""
 
 
 def _agree(found: Array, expected: Array) -> bool:
@@ -76,15 +104,18 @@ def _trace(sampler: Sampler, example: Any) -> Repeater:
     return repeater([*inputs, noise.words], [part.node for part in new], noise.draws)
 
 
-class _TracedNoise:
-    """It has no `generator`, so a step that draws from other laws runs in Python."""
+class _OtherLaw(Untraceable):
+    """A step has asked for NumPy's generator."""
 
+
+class _TracedNoise:
     def __init__(self, chains: int) -> None:
         self.chains, self.words = chains, Node("input", None)
         self.draws: list[Node] = []
 
-    def __getattr__(self, name: str) -> Any:
-        raise Untraceable
+    @property
+    def generator(self) -> Any:
+        raise _OtherLaw
 
     def normal(self, shape: int | tuple[int, ...]) -> Traced:
         return self._draw(normal, shape)

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from mld.arrays import kernel
-from mld.fusion.trace import Node, Untraceable
+from mld.fusion.trace import Node, TooLong
 
 MOST_NODES, MOST_STAGES = 600, 40
 """A longer formula, such as a Python loop over many coordinates, would be slow to compile."""
@@ -32,7 +32,7 @@ def repeater(inputs: list[Node], outputs: list[Node], effects: list[Node]) -> Re
     nodes = list(_in_order([*inputs, *outputs, *effects], {}))
     names, stages = {node: f"v{k}" for k, node in enumerate(nodes)}, _stages(nodes)
     if len(nodes) > MOST_NODES or len(stages) > MOST_STAGES:
-        raise Untraceable
+        raise TooLong
     stored = {*outputs, *(x for stage in stages for x in _needs(stage))}
     constants = {names[node]: node.value for node in nodes if node.kind == "constant"}
     constants["chains"] = outputs[0].value.shape[-1]

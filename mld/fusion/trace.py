@@ -20,6 +20,10 @@ class Untraceable(BaseException):
     """Not an Exception, so that a formula's own handler cannot swallow it and take another path."""
 
 
+class TooLong(Untraceable):
+    """It could be compiled, but slowly."""
+
+
 @dataclass(frozen=True, eq=False)
 class Node:
     """One operation. `each` acts entry by entry, `total` down a column, `call` on whole arrays."""

@@ -11,7 +11,7 @@ import pandas as pd
 from mld import sections
 from mld.distances import Method
 from mld.geometry import Simplex
-from mld.measurements import Reason
+from mld.measurements import Compiled, Reason
 from mld.rates import Quantity
 from mld.rates.comparison import slack
 from mld.settings import at
@@ -63,6 +63,8 @@ def _read(path: Path, columns: list[str], rows: int | None) -> pd.DataFrame:
     if not path.read_bytes().endswith(b"\n"):
         raise ValueError("the file is empty, or its last line has no end and may be cut")
     table = read_table(path)
+    if "compiled" in columns and "compiled" not in table:  # not recorded at first
+        table["compiled"] = Compiled.NOT_RUN.value
     if missing := [column for column in columns if column not in table]:
         raise ValueError(f"it has no column {missing[0]!r}, or its separator is not a comma")
     if rows is None and table.empty:

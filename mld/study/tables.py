@@ -30,15 +30,15 @@ _POINT = (
     "settings"
 )
 COLUMNS = {
-    "curves": f"{_POINT} note engine reference".split(),
+    "curves": f"{_POINT} note engine reference compiled".split(),
     "bias": f"{_POINT} left_out note engine reference".split(),
     "complexity": (
         "dim epsilon iterations step_size method status gradients seconds relaxation acceptance "
-        "settings left_out note w2_unit engine low high reference"
+        "settings left_out note w2_unit engine low high reference compiled"
     ).split(),
     "ranking": (
         "dim epsilon iterations gradients seconds rank_iterations rank_gradients rank_seconds "
-        "step_size settings acceptance method status note left_out reference"
+        "step_size settings acceptance method status note left_out reference compiled"
     ).split(),
     "rates": [field.name for field in fields(Exponent)],
     "laws": [field.name for field in fields(Law)],
@@ -57,7 +57,7 @@ WORDS = {
     *_TEXT,
     *"method status engine settings left_out note quantity verdict sharper_verdict caveats".split(),
     *"reference kind properties dim_range epsilon_range step_size_range prediction formula".split(),
-    *"axis axis_range sharper_caveats lower_verdict lower_caveats".split(),
+    *"axis axis_range sharper_caveats lower_verdict lower_caveats compiled".split(),
 }
 """The columns that hold no numbers."""
 _COUNTS = ["iteration", "iterations", "gradients", "chains", *(f"rank_{unit}" for unit in UNITS)]

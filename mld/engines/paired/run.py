@@ -71,6 +71,7 @@ class PairedRun(Run):
                 if self.settled or all(self._arrived(m, reading, limit) for m in finest):
                     self.final, self.relaxation = limit, settling.relaxation
                     self.upper_limit = scorer.upper_bound(twins[:, :whole], partners)
+        self.compiled = pairs.compiled
         self.work = self.last.size * (pairs.iteration + SCORING_COST * len(self.readings))
 
     def _arrived(self, metric: Metric, reading: Reading, limit: Reading) -> bool:

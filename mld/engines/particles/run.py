@@ -44,6 +44,7 @@ class SampledRun(Run):
                 watched = iteration
                 if twinned.settling.settled and not _stuck(chains, reading):
                     self.relaxation = twinned.settling.relaxation
+        self.compiled = chains.compiled
         scoring = SCORING_COST * len(self.readings)
         steps = self.last.size * chains.iteration + len(self.last) * pairs * watched
         self.work = steps * chains.sampler.effort + self.last.size * scoring

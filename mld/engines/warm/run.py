@@ -60,6 +60,7 @@ class WarmRun(Run):
         if stayed and not self.final.diverged:
             self.final = Reading({TV: halves.drift(self.last)}, 0.0)
             self.relaxation = relaxation(*self.curves())
+        self.compiled = chains.compiled
         self.work = start.size * (
             chains.iteration * sampler.effort + _READING_COST * len(self.readings)
         )
