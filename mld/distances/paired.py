@@ -1,6 +1,11 @@
 """Distances from pairs: a chain's point X beside a partner Y that has the target's law.
 
 The bounds hold however the two are coupled. Their noise is of the order of |X - Y|/√pairs.
+
+With f a fitted log density ratio (see `paired_witness`) and h a smooth step of height 1 in f, TV ≥
+E h(X) - E h(Y) and KL ≥ E f(X) - E exp f(Y) + 1. Past a TV of ½, where the latter can fail, KL is
+given as at least 2 TV². W2's lower bound compares each group of chains with its own partners. Its
+upper bound √E|X - Y|² is tight only at the limit, and away from walls.
 """
 
 from collections.abc import Iterable

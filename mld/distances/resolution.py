@@ -1,4 +1,11 @@
-"""What rounding does to draws near a target's boundary, so that no sampler is blamed for it."""
+"""What rounding does to draws near a target's boundary, so that no sampler is blamed for it.
+
+Where rounding puts exact draws on the boundary, only the excess there is reported, and KL is
+infinite only for draws further outside than rounding can carry them. Generators such as NumPy's
+`dirichlet` return exactly 0 or 1 for what is within their last digits of it. If draws have such
+values and the target has mass that near its boundary, they are compared to 13 decimals or digits,
+or to 6 in single precision.
+"""
 
 import math
 from typing import Any

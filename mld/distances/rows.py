@@ -1,4 +1,7 @@
-"""Users' draws, a row each, from their chains to their scores."""
+"""Users' draws, a row each, from their chains to their scores.
+
+A draw that has run away or lies outside counts even if thinning does not keep it.
+"""
 
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext

@@ -2,6 +2,9 @@
 
 On draws that it was not fitted to, any f gives lower bounds, which are tight when f is right:
 TV ≥ Q(f > 0) - P(f > 0), and KL ≥ E_Q f - E_P exp f + 1 (Nguyen, Wainwright & Jordan).
+
+Here f adds up a table for each coordinate and a quadratic form in the coordinates' normal scores
+and their sizes.
 """
 
 from collections.abc import Iterator

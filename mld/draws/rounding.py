@@ -1,4 +1,9 @@
-"""How finely draws were saved, as their values show it."""
+"""How finely draws were saved, as their values show it.
+
+Each column shows decimals, significant digits or single precision. Several files count at the
+coarsest. Draws that were rounded and then divided by their sums show it in the rows that this left
+as they were.
+"""
 
 import math
 from dataclasses import dataclass, replace

@@ -2,6 +2,15 @@
 
 All is done on ranks, which tame heavy tails and see a coordinate that wanders over many orders of
 magnitude, and on their distances from the middle rank, which show a scale that moves slowly.
+
+Draws are tested for dependence at every lag. If any shows, each chain keeps its last draw and,
+going back, one in two integrated autocorrelation times (Geyer's estimate, for the slowest
+coordinate or direction), until the tests pass. Where that would leave too few, they may come as
+close as one time. Unmarked chains may follow one another or be interleaved, and the lag shows
+which. Libraries' effective sample sizes need the chains to be known, so none is used.
+
+Repeats that resampling has scattered are put side by side and thinned as a chain's are, which needs
+enough digits to tell them from chance. A copy of a chain counts once.
 """
 
 import math

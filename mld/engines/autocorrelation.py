@@ -3,6 +3,9 @@
 Across chains, no function's correlation between two iterations exceeds λ₂^lag, and the slowest
 function attains it. The slowest linear function of the normal scores is fitted on half of the
 chains and measured on the other half.
+
+For a reversible chain on a Gaussian that gives λ₂. Elsewhere it is somewhat low, by a share that
+the step does not change. Under momentum the correlation swings, and it can be too low.
 """
 
 from collections.abc import Mapping

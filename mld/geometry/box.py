@@ -208,6 +208,7 @@ class OpenBarrier(BoxBarrier):
     """On a half-line h = s²/2 - log s, of the gap s. A free coordinate has h = x²/2.
 
     Without the square, ∇h would fill only a half-line, which a step in the dual could leave.
+    It suits a target whose scale is near 1, where the entropic map works alike at any scale.
     """
 
     def __init__(self, box: Box, x: Array) -> None:

@@ -1,4 +1,11 @@
-"""From one sampler's limits and costs, in one metric, to its three exponents."""
+"""From one sampler's limits and costs, in one metric, to its three exponents.
+
+Accuracies that share a best step share one run, so a sampled interval also covers the fit with one
+point for each run. Each bootstrap replicate chooses its own best step. An exact interval holds an
+order that the slope is already nearing, and does not foresee a crossover: on the truncated
+Gaussian, `reflected` has a TV bias of order 1 in dimension 1 and a lower one in high dimensions,
+and its interval lies below 1.
+"""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set

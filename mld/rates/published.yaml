@@ -21,6 +21,12 @@
 #   confirmed    where the exponents were read: paper, book, abstract, talk, second_hand or
 #                unconfirmed
 #   unconfirmed  any detail that could not be checked at its source
+#
+# From a point, a record that needs a warm start serves only if there is no other.
+# "The book" is Chewi's "Log-Concave Sampling", in its version of 2 August 2026.
+# Two rates were read and have no record. Lamperski 2021, Theorem 1, gives projected Langevin 1/ε⁴
+# without convexity, but in W1. Srinivasan et al., after Corollary 8, give mla d/ε² on a Dirichlet,
+# but in the dual's W2, and under a self-concordance that no target declares.
 
 - samplers: [ula]
   assumes: [space, smooth, strongly_convex]

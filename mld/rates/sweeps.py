@@ -1,4 +1,8 @@
-"""The cost against a swept option, with the dimension, the accuracy and all else held fixed."""
+"""The cost against a swept option, with the dimension, the accuracy and all else held fixed.
+
+The exponent is the slope of the relaxation, with an intercept for each dimension and accuracy. Its
+interval also covers the slopes over each half of those.
+"""
 
 import math
 from collections import defaultdict

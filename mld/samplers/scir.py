@@ -21,7 +21,11 @@ def scir_update(
 
 
 class SCIR(Expanded):
-    """The stochastic Cox-Ingersoll-Ross process (Baker et al. 2018). Only a batch biases it."""
+    """The stochastic Cox-Ingersoll-Ross process (Baker et al. 2018). Only a batch biases it.
+
+    θ' = s χ²(2(α + n), θe^-b/s), with s = (1 - e^-b)/2 and x = θ/Σθ. θ starts at the mean of its
+    stationary sum, Σ(α + n).
+    """
 
     kind = "scir"
 

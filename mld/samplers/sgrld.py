@@ -16,7 +16,10 @@ def sgrld_update(
 
 
 class SGRLD(Expanded):
-    """Stochastic gradient Riemannian Langevin dynamics (Patterson & Teh 2013)."""
+    """Stochastic gradient Riemannian Langevin dynamics (Patterson & Teh 2013).
+
+    θ starts at the mean of its stationary sum, Σα.
+    """
 
     kind = "sgrld"
 

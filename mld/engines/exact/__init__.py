@@ -1,4 +1,31 @@
-"""The exact engine: distances without sampling noise, wherever the chain's law is a product."""
+"""The exact engine: distances without sampling noise, wherever the chain's law is a product.
+
+If each coordinate moves by itself, one coordinate's law is enough. Its density is a piecewise
+polynomial, of degree 9 for the search and 13 for reported values, on panels that are split and
+added until they resolve it. Repeated squaring of the transition matrix reaches any iteration, and
+the limit is the law that doubling no longer moves. W2² and KL add over coordinates; TV comes from
+the law of the summed log density ratio. `low` and `high` are the value ± its change on the finer
+grid. The floor is that change, and at least rounding. `stateful` follows samplers with a velocity
+or a random stage.
+
+From a start over 20 of the target's widths away, the law travels as its first four cumulants until
+it comes near. That is mostly within 1e-6 of a distance, and the interval allows 0.2%. It can step
+over a narrow bump in the potential.
+
+A law that spreads without bound is `diverged`. One that needs more than 160 panels or 600 MB is
+`not_reached`; the search gives up when steps a thousand times smaller do no better. Otherwise it
+tries every step 2^(-j/4), until three in a row fail to lower a cost. A density that is infinite at
+a wall is served while at most a tenth of its mass lies within rounding (2e-13) of it.
+
+The relaxation is read from the fall of the L1 distance to the limit between 1e-2 and 1e-4. That is
+-1/log λ₂ where this mode leads. λ₂ itself can belong to a tail that the chain never visits: for MLD
+on a Gaussian of scale 0.12 in [-1, 1], it overstates the time 44-fold.
+
+The tests hold ULA on the Gaussian to 1e-6 of its closed form (or 1e-10, if that is more), for steps
+from 1.5 to 1e-6 and dimensions to 10,000. A limit within about 1e-9 of the target is `at_floor`:
+that is MLD below a step of about 1e-8. Under 1e-12 the floor rises as 1/√step, to 2e-7 at 1e-16,
+because positions round. A `CustomProduct`'s floor is at least 2e-8.
+"""
 
 from collections.abc import Iterator, Sequence
 

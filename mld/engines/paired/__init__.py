@@ -1,4 +1,28 @@
-"""The paired engine: each chain is compared with a partner that has the target's law."""
+"""The paired engine: each chain is compared with a partner that has the target's law.
+
+A partner starts at an exact draw, and moves in the chain's chart with the chain's noise (see
+`partner`). It uses the target's own potential and gradient, never the sampler's force, and bounces
+off the walls of a box, a ball or the simplex. So it has the target's law at every iteration, and
+the bounds hold for any sampler. Where the dynamics draw paths together, a right sampler stays
+within O(step) of its partner, so the floor falls with the step. On a Dirichlet in dimension 2,
+4,096 pairs measure a bias of any size to about ±12% in TV and ±5% in W2. Walls part the pairs more
+often, and leave a higher floor.
+
+Every chain also has a twin (see `mld.engines.settling`), and may differ from it by 0.02 standard
+deviations once settled. The limit is read from the twins, which began beside their partners and so
+add less noise. Their bias grows from zero, so a limit and its upper bound can be short by the 5%
+that they may still remember. A run goes on until each distance has met its limit or the finest
+accuracy.
+
+The search runs every second step 2^(-j/4). The curve of a step between is the geometric mean of its
+neighbours' at equal step × iteration, so a cost's step may have no curve in the tables. With a
+user's sampler it goes on to a step 64 times below the first bias of 0.1, if the budget allows: a
+slightly wrong drift can cancel the step's own bias at first, and so pass for a better method.
+
+Particles take over if the sampler's state is more than a point, if its step draws anything but one
+normal vector, or if exact draws can round onto the boundary, as at a concentration of 0.01. A
+pair's step is charged to the budget as four of a chain's, unless `chains` is given.
+"""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache

@@ -1,4 +1,23 @@
-"""The particle engine: lower bounds from independent chains, of any sampler on any target."""
+"""The particle engine: lower bounds from independent chains, of any sampler on any target.
+
+Chains run in blocks. A block's random stream is named by the seed, the target, the sampler and the
+options that are set, so results do not depend on cores, job order or the rest of the study.
+Processors with and without fused multiply-add agree only to rounding, which chains at a very coarse
+step magnify.
+
+A quarter of the chains, and at least 512, have a twin (see `mld.engines.settling`). A settled run
+may differ from its twins by 0.3 floors, and a limit's `low` is lowered by as much. A Metropolis run
+also goes on while any distance shows. A run that has not settled by 8 times its expected length
+goes on only while it draws nearer to its twins, and within the budget.
+
+The search tries every second step 2^(-j/4), until each accuracy's best has been passed or the
+budget is spent. If that leaves fewer than four small limits, as a bias of second order does, the
+rest of the budget measures them again with more chains.
+
+Against the exact engine, on both boxes in dimensions 1 to 16, particles recover on average 91 to
+100% of a TV from 4 floors up, 79 to 96% at 3 to 4 floors, and half below 2, whatever its size. So a
+bias in TV or KL is fitted from 4 floors up.
+"""
 
 import math
 from collections.abc import Iterator, Sequence

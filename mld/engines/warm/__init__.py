@@ -1,4 +1,11 @@
-"""The warm engine: the TV of a sampler without bias, from the worst of a family of warm starts."""
+"""The warm engine: the TV of a sampler without bias, from the worst of a family of warm starts.
+
+`halves` defines the starts. The slowest kind is chosen on half of the chains and measured on the
+other half. There are enough chains for the finest accuracy to be 4 floors, and at least 1,024, as
+far as the budget allows. The relaxation is read from the TV's fall between 0.125 and 0.02. The
+limit is how far the halves' shares have drifted, and so is `at_floor` if the sampler keeps the
+target's marginals. Accuracies of at most 0.1 are fitted.
+"""
 
 from collections.abc import Iterator, Sequence
 
