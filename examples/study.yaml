@@ -13,9 +13,9 @@ experiments:
     accuracies: [0.1, 0.05, 0.025]
     # step_sizes: [0.01, 0.001]           # default: searched for each sampler and dimension
     # iterations: [50, 8000]              # default: geometric, until the curve has settled
-    # start: 0.5                          # a number, a point, or a law such as uniform_box
-    # engine: auto                        # or exact, particles
+    # start: 0.5                          # a number, a point, or a target to draw from
+    # engine: auto                        # or exact, paired, particles
     # chains: 100000                      # default: as many as each run needs
-    # budget: 3e9                         # coordinate-steps for each sampler and dimension
-    # sweep: {target.scale: [0.5, 2]}     # further axes, each reported apart
+    # budget: 3e9                         # chains × coordinates × iterations, at most
+    # sweep: {target.scale: [0.5, 2]}     # each value is reported separately
     # search: {Tamed.strength: [1, 4]}    # tuned together with the step
