@@ -10,7 +10,7 @@ from mld.rates import Quantity
 from mld.rates.fit import Slope
 from mld.rates.published import BIBLIOGRAPHY, Bound, Record, bounds, judge, records, swept
 from mld.rates.published_caveats import caveats, declared
-from mld.report.tables.findings import findings
+from mld.report.tables.findings import Findings
 from mld.samplers import make_sampler
 from mld.study.cache import Store
 from mld.study.plan import Plan
@@ -169,14 +169,14 @@ def test_a_users_record_is_judged_first_and_sharper_ones_stand_beside(tmp_path):
     assert (w2.sharper, w2.sharper_verdict) == (1, "matches")
     bias = rates.loc["kl", "bias_vs_step"]
     assert (bias.published, bias.verdict) == (1, "faster_than_bound")
-    text = findings(Tables.read(tmp_path))
-    tight, loose, worse = (
-        next(t for t in text if t.startswith(s)) for s in ("Tight", "Not", "Wor")
-    )
-    assert "(Li, Zha & Tao 2022): in W2, (1/ε)^1 at " in tight
-    assert "in W2, (1/ε)^2 by 1.0 and d^1 by 0.5" in loose
-    assert "in KL, the bias step^1 by 1.0" in loose
-    assert "in 1/ε against [0.25]†" in worse
+    found = Findings(Tables.read(tmp_path))
+    [table] = found.details
+    judged = {(row[1].text, row[2].text): row[4].text for row in table.cells}
+    assert judged["cost against 1/ε, in W2", "1"] == "tight"
+    assert judged["cost against 1/ε, in W2", "2"] == "loose by 1.0"
+    assert judged["cost against d, in W2", "1"] == "loose by 0.5"
+    assert judged["bias against step, in KL", "1"] == "loose by 1.0"
+    assert "in 1/ε against 0.25 (=Me)" in found.remarks[0]
 
 
 @pytest.mark.parametrize(

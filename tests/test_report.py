@@ -99,6 +99,7 @@ def test_an_empty_panel_says_why(draw, status):
         for name in ("curves", "bias"):
             tables[name][["step_size", "iteration"]] = np.nan
     figures = draw(tables)
+    assert status in words(figures.pop("overview"))  # it still draws the published bounds
     del figures["talk"]
     for figure in figures.values():
         assert status in words(figure)

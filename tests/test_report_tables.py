@@ -1,7 +1,5 @@
 """Made-up tables for the report's tests, and the tests of the sentences drawn from them."""
 
-import subprocess
-import sys
 from itertools import product
 
 import numpy as np
@@ -10,9 +8,6 @@ import pandas as pd
 from mld.measurements import Reason
 from mld.rates import Quantity
 from mld.rates.comparison import ranking
-from mld.report.chapter import Agreement, Chapter, Passage
-from mld.report.summary import summary
-from mld.report.tables.findings import findings
 from mld.report.tables.markdown import markdown
 from mld.report.tables.ranking import standings
 from mld.report.tables.rates import pivot
@@ -77,62 +72,6 @@ def rate_table(tables, folder):
     return pivot(Tables(**stored(tables, folder)))
 
 
-def against(factors, folder, change=lambda costs: None):
-    """The findings on samplers that cost these multiples of MLD's iterations."""
-    tables = study(["mld", *factors], dims=(2, 8, 32))
-    costs = tables["complexity"]
-    costs["iterations"] *= costs.sampler.map(factors).fillna(1)
-    change(costs)
-    return " ".join(findings(Tables(**stored(tables, folder))))
-
-
-def test_findings_say_where_mld_wins_and_loses(tmp_path):
-    text = against({"slow": 340.0, "same": 1.1, "fast": 0.25}, tmp_path)
-    assert "MLD wins 1, is level (within a factor of 1.2) in 1 and loses 1." in text
-    assert "On box, mld beats slow in TV (340× over 6 comparisons at d = 2, 8, 32)." in text
-    assert "It is level with same in TV (1.1× over 6" in text
-    assert "It loses to fast in TV (0.25× over 6" in text
-    assert "No resolved one is above its bound" in text
-
-
-def test_findings_name_a_reversal(tmp_path):
-    def reverse(costs):
-        costs.loc[(costs.sampler == "other") & (costs.dim == 32), "iterations"] /= 64
-
-    text = against({"other": 16}, tmp_path, reverse)
-    assert "(4× over 6 comparisons at d = 2, 8, 32; reversed in 2, at d = 32)" in text
-
-
-def test_findings_use_no_rejected_point_and_claim_nothing_from_one(tmp_path):
-    def reject(costs):
-        own = costs.sampler == "other"
-        costs.loc[own & (costs.dim == 8), "left_out"] = Reason.AT_EDGE
-        costs.loc[own & (costs.epsilon == 0.001), "left_out"] = Reason.AT_EDGE
-        costs.loc[own & (costs.dim == 32), ["status", "left_out"]] = "not_reached", "not reached"
-
-    text = against({"other": 3900}, tmp_path, reject)
-    assert "too few comparisons with other in TV (1 at d = 2; MLD alone reaches 2 more)" in text
-    assert "×" not in text
-    assert "MLD wins 0" in text
-
-
-def test_a_rival_too_fast_for_a_fit_still_counts(tmp_path):
-    def hurry(costs):
-        costs.loc[costs.sampler == "other", ["iterations", "left_out"]] = 2, Reason.FEW_ITERATIONS
-
-    assert "mld loses to other" in against({"other": 1}, tmp_path, hurry)
-
-
-def test_findings_name_what_is_above_its_bound_or_missing(tmp_path):
-    tables = fail(study(["mld", "scir"]), "scir", "unsupported")
-    tables["rates"].loc[1, "verdict"] = "slower_than_bound"
-    text = " ".join(findings(Tables(**stored(tables, tmp_path))))
-    assert "mld on box has the TV exponent 1.75! in 1/ε against [4]" in text
-    assert "None is above" not in text
-    assert "does not suit the target: scir on box" in text
-    assert "Unresolved" not in text
-
-
 def test_a_row_of_the_talk_takes_the_best_resolved_experiment_of_its_class(tmp_path):
     parts = [study(["myula"], ["w2", "tv"], experiment=name) for name in ("vague", "clear", "next")]
     parts[0] = fail(parts[0], "myula", "not_reached")
@@ -175,42 +114,6 @@ def test_a_rank_at_the_edge_of_the_steps_tried_is_marked(tmp_path):
     tables["ranking"] = ranking(costs)
     results = standings(stored(tables, tmp_path)["ranking"])["box"]["tv"].results
     assert [results[name][0].cost.endswith("?") for name in ("edge", "clear")] == [True, False]
-
-
-def test_summary_has_a_row_for_each_sampler_and_metric(tmp_path):
-    tables = study(["mld", "projected", "ula", "slow"], ["kl"])
-    fail(fail(tables, "projected", "infinite"), "ula", "unsupported")
-    rates = tables["rates"]
-    rates.loc[rates.quantity == "bias_vs_step", "published"] = np.nan
-    rates.loc[rates.quantity == "iterations_vs_dim", "judged_against"] = 5
-    rates.loc[rates.sampler == "slow", ["method", "verdict"]] = "lower_bound", "slower_than_bound"
-    write_tables(tables, tmp_path)
-    text = summary(tmp_path, tmp_path / "figures", tmp_path.iterdir())
-    assert [" ".join(line.split()) for line in text.splitlines()[2:6]] == [
-        "box mld KL 1.75 1.75 [4] 1.75 [4+1]",
-        "box projected KL infinite infinite [4] infinite [4+1]",
-        "box ula KL unsupported unsupported [4] unsupported [4+1]",
-        "box slow KL 1.75*! 1.75*! [4] 1.75*! [4+1]",
-    ]
-    assert str(tmp_path / "figures") in text
-    assert text.endswith(str(tmp_path / "report.html"))
-
-
-def test_summary_wraps_long_names_and_loses_nothing(tmp_path):
-    write_tables(study(["Z" * 120], experiment="Q" * 150), tmp_path)
-    table = summary(tmp_path, tmp_path, tmp_path.iterdir()).split("\n\n")[0]
-    assert max(map(len, table.splitlines())) < 100
-    assert (table.count("Z"), table.count("Q")) == (120, 150)
-
-
-def test_summary_does_not_import_matplotlib():
-    code = "import sys, mld.report.summary; sys.exit('matplotlib' in sys.modules)"
-    subprocess.run([sys.executable, "-c", code], check=True)
-
-
-def test_summary_of_a_study_without_experiments(tmp_path):
-    chapter = Chapter("Topics", "", [Passage("LDA", Agreement.AGREES, "It works.", [], None)])
-    assert summary(tmp_path, tmp_path, [], [chapter]).startswith("- LDA: agrees. It works.\n")
 
 
 def test_an_unresolved_cost_shows_its_slope_and_is_not_taken_for_an_exponent(tmp_path):

@@ -16,7 +16,7 @@ from mld.report.files import figure_stem, subjects
 from mld.report.page.fits import fits
 from mld.report.tables import ranking, talk
 from mld.report.tables import rates as rate_table
-from mld.report.tables.findings import findings
+from mld.report.tables.findings import Findings
 from mld.report.tables.table import plain
 from mld.study.provenance import Provenance
 from mld.study.tables import Tables
@@ -57,7 +57,7 @@ def _measured(tables: Tables, figures: Path, study: dict[str, Any]) -> dict[str,
     kinds = drawable_kinds(tables)
     own = [published.Record(**record) for record in study.get("published", [])]
     return {
-        "findings": findings(tables),
+        "findings": [*(found := Findings(tables)).answer, *found.remarks],
         "talk": talk.talk_tables(table),
         "standings": ranking.standings(tables.ranking),
         "lines": table,

@@ -1,100 +1,114 @@
-"""Each sampler against MLD, in sentences that say what they rest on."""
+"""Each sampler against MLD, with what the comparison rests on."""
 
 import math
-from collections import Counter
-from collections.abc import Iterator
-from enum import StrEnum
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
 from typing import Any
 
 import numpy as np
 
 from mld.arrays import Array
-from mld.distances import Method
+from mld.distances import METRICS
 from mld.rates.comparison import FEWEST_COMPARISONS, Duel, duel
-from mld.rates.windows import FEWEST_ITERATIONS
-from mld.report.tables.rates import RateTable
+from mld.report.tables.rates import Rate, RateTable
+from mld.report.tables.table import Cell, Table, Tone
 from mld.samplers.mirrored import MLD
 from mld.study.tables import KEYS, Tables
 
 LEVEL = 1.2
 """Costs within this factor are level: neighbouring steps of the finest search differ by as much."""
 
-_LISTED = 3  # more dimensions are given as a range
+
+class Outcome(Enum):
+    """For MLD."""
+
+    WINS = auto()
+    IS_LEVEL = auto()
+    LOSES = auto()
+    UNKNOWN = auto()
 
 
-class Outcome(StrEnum):
-    WINS = "beats"
-    IS_LEVEL = "is level with"
-    LOSES = "loses to"
-    UNKNOWN = "has too few comparisons with"
+@dataclass(frozen=True)
+class Rival:
+    """A sampler on one experiment, in one metric, against that experiment's first MLD."""
+
+    rate: Rate
+    duel: Duel
+
+    @property
+    def outcome(self) -> Outcome:
+        if math.isnan(ratio := self.duel.ratio):
+            return Outcome.UNKNOWN
+        if 1 / LEVEL <= ratio <= LEVEL:
+            return Outcome.IS_LEVEL
+        return Outcome.WINS if ratio > 1 else Outcome.LOSES
+
+    @property
+    def words(self) -> str:
+        """Its iterations, beside MLD's."""
+        match self.outcome:
+            case Outcome.UNKNOWN:
+                return "too few to compare"
+            case Outcome.IS_LEVEL:
+                return "about the same"
+        return f"{factor(self.duel.ratio)} times {'more' if self.duel.ratio > 1 else 'fewer'}"
+
+    @property
+    def evidence(self) -> str:
+        found, count = self.duel, len(self.duel.ratios)
+        parts = [f"{count} compared, at {_dims(found.dims)}"] if count else []
+        if self.outcome in (Outcome.WINS, Outcome.LOSES):
+            against = np.log(found.ratios) * math.log(found.ratio) < 0
+            if against.any():
+                parts.append(f"the reverse in {against.sum()}, at {_dims(found.dims[against])}")
+        if found.behind:
+            parts.append(f"MLD alone reached {found.behind} more")
+        if found.ahead:
+            parts.append(f"it alone reached {found.ahead} more")
+        return "; ".join(parts)
 
 
-def against_mld(table: RateTable, tables: Tables) -> Iterator[str]:
-    """A sentence on all comparisons, then one on each experiment."""
+def rivals(table: RateTable, tables: Tables) -> list[Rival]:
     rates = [line[-1] for line in table]
     names = {rate.experiment: rate.sampler for rate in rates[::-1] if rate.kind == MLD.kind}
     costs: dict[Any, Any] = dict(iter(tables.complexity.groupby(KEYS)))
-    duels = []
+    found = []
     for rate in rates:
         if (name := names.get(rate.experiment, rate.sampler)) != rate.sampler:
             own, mld = (
                 costs[rate.experiment, rate.target, sampler, rate.metric]
                 for sampler in (rate.sampler, name)
             )
-            found = duel(own, mld)
-            sampled = Method.LOWER_BOUND in {*own.method, *mld.method}
-            if len(found.ratios) or found.ahead or found.behind:
-                duels.append((rate, _side(found.ratio), _evidence(found, sampled)))
-    if not duels:
-        return
-    counts = Counter(side for rate, side, _ in duels if rate.kind != MLD.kind)
-    wins, level, losses, _ = (counts[outcome] for outcome in Outcome)
-    yield (
-        "Against samplers of other kinds, counted once for each experiment and metric with "
-        f"{FEWEST_COMPARISONS} comparisons or more, MLD wins {wins}, is level (within a factor of "
-        f"{LEVEL}) in {level} and loses {losses}. A "
-        "comparison is a dimension d and an accuracy at which each cost is fitted, or is left out "
-        f"only for being under {FEWEST_ITERATIONS} iterations or for finer ones being at hand. "
-        "Each factor below is the other sampler's iterations over MLD's, as a geometric mean."
-    )
-    for experiment in dict.fromkeys(rate.experiment for rate, *_ in duels):
-        clauses: dict[Outcome, list[str]] = {side: [] for side in Outcome}
-        for rate, side, evidence in duels:
-            if rate.experiment == experiment:
-                clauses[side].append(f"{rate.sampler} in {rate.label} ({evidence})")
-        parts = (f"{side} {', '.join(own)}" for side, own in clauses.items() if own)
-        yield f"On {experiment}, {names[experiment]} {'. It '.join(parts)}."
+            found.append(Rival(rate, duel(own, mld)))
+    return [one for one in found if len(one.duel.ratios) or one.duel.ahead or one.duel.behind]
 
 
-def _side(ratio: float) -> Outcome:
-    if math.isnan(ratio):
-        return Outcome.UNKNOWN
-    return (
-        Outcome.WINS if ratio > LEVEL else Outcome.LOSES if ratio < 1 / LEVEL else Outcome.IS_LEVEL
+def against_mld(found: Sequence[Rival]) -> Table:
+    metrics = dict.fromkeys(rival.rate.metric for rival in found)
+    rows: dict[tuple[str, str], dict[str, Cell]] = {}
+    for rival in found:
+        tone = Tone.MUTED if rival.outcome is Outcome.UNKNOWN else Tone.PLAIN
+        own = rows.setdefault((rival.rate.experiment, rival.rate.sampler), {})
+        own[rival.rate.metric] = Cell(rival.words, rival.evidence, tone)
+    return Table(
+        "against-mld",
+        "Each sampler against MLD",
+        "The sampler's iterations beside those of the experiment's first MLD, each at its own best "
+        "step. A factor is the geometric mean over the dimensions d and accuracies that both "
+        f"reached, of which there must be {FEWEST_COMPARISONS}. Within a factor of {LEVEL}, two "
+        "are about the same. What one alone reached may only reflect its larger budget.",
+        ["experiment", "sampler", *(f"in {METRICS[metric].label}" for metric in metrics)],
+        [[*names, *(own.get(metric, "") for metric in metrics)] for names, own in rows.items()],
+        labels=2,
     )
 
 
-def _evidence(found: Duel, sampled: bool) -> str:
-    count, side = len(found.ratios), _side(found.ratio)
-    parts = [f"{count} at {_dims(found.dims)}" if count else "none"]
-    if side is not Outcome.UNKNOWN:
-        factor = _factor(found.ratio) + ("*" if sampled else "")
-        parts = [f"{factor} over {count} comparisons at {_dims(found.dims, _LISTED)}"]
-    if side is Outcome.IS_LEVEL:
-        parts.append(f"from {_factor(found.ratios.min())} to {_factor(found.ratios.max())}")
-    elif (against := np.log(found.ratios) * math.log(found.ratio) < 0).any():
-        parts.append(f"reversed in {against.sum()}, at {_dims(found.dims[against])}")
-    if found.behind:
-        parts.append(f"MLD alone reaches {found.behind} more")
-    if found.ahead:
-        parts.append(f"the other alone reaches {found.ahead} more")
-    return "; ".join(parts)
+def factor(ratio: float) -> str:
+    """To two digits, and never below 1: its direction is for words to say."""
+    return f"{float(f'{max(ratio, 1 / ratio):.2g}'):,.15g}"
 
 
-def _factor(ratio: float) -> str:
-    return f"{float(f'{ratio:.2g}'):,.10g}×"
-
-
-def _dims(dims: Array, most: float = math.inf) -> str:
-    own = np.unique(dims)
-    return f"d = {own[0]} to {own[-1]}" if len(own) > most else f"d = {', '.join(map(str, own))}"
+def _dims(dims: Array) -> str:
+    low, high = dims.min(), dims.max()
+    return f"d = {low}" if low == high else f"d = {low} to {high}"

@@ -1,55 +1,96 @@
-"""What a study found, in sentences made from its rate table."""
+"""What a study found: the answer and its table, then the lesser findings and their tables."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 from mld.distances import Status
 from mld.rates import Verdict
 from mld.rates.laws import LARGEST_ERROR, Prediction
-from mld.report.tables.duels import against_mld
-from mld.report.tables.rates import Rate, RateTable, listed, pivot, swept_rates, words
-from mld.report.tables.talk import talk_tables
-from mld.report.tables.tightness import tightness
+from mld.report.tables import duels, tightness
+from mld.report.tables.answer import answer
+from mld.report.tables.headline import MOST_ROWS, HeadRow, head_metric, head_rows, head_table
+from mld.report.tables.rates import Rate, RateTable, listed, pivot, swept_rates
+from mld.report.tables.table import Table
 from mld.study.tables import Tables
 
 _GAPS = {
     Verdict.INFINITE: "KL is infinite, as the chain has mass where the target has none, for",
-    Verdict.NO_DETECTABLE_BIAS: "No bias could be detected, in at least one metric, for",
+    Verdict.NO_DETECTABLE_BIAS: "No bias could be detected, in at least one distance, for",
     Status.DIVERGED: "Every step diverged for",
     Status.UNSUPPORTED: "Not run, as the sampler does not suit the target:",
 }
+_AGAINST_LOWER = {
+    Verdict.MATCHES: "attains",
+    Verdict.INCONCLUSIVE: "is too close to tell from",
+    Verdict.UNRESOLVED: "is too close to tell from",
+    Verdict.EASIER_THAN_WORST_CASE: "is below",
+    Verdict.ABOVE_LOWER_BOUND: "is above",
+}
 
 
-def findings(tables: Tables) -> list[str]:
-    table = pivot(tables)
-    swept = swept_rates(tables)
-    rates = [*(rate for line in table for rate in line), *swept]
-    return [
-        *_verdicts(rates),
-        *tightness(rates),
-        *_laws(table),
-        *_sweeps(swept),
-        *_open_cells(table),
-        *against_mld(table, tables),
-        *_gaps(rates),
+class Findings:
+    def __init__(self, tables: Tables) -> None:
+        self._tables, self._lines, self._swept = tables, pivot(tables), swept_rates(tables)
+        self._rates = [*(rate for line in self._lines for rate in line), *self._swept]
+
+    @cached_property
+    def _rivals(self) -> list[duels.Rival]:
+        return duels.rivals(self._lines, self._tables)
+
+    @property
+    def answer(self) -> list[str]:
+        return answer(head_metric(self._lines), self._rates, self._rivals, self._tables.ranking)
+
+    def rows(self, most: int = MOST_ROWS) -> list[HeadRow]:
+        return head_rows(self._lines, self._rivals, most)
+
+    def table(self, most: int) -> Table:
+        available = len({(line[0].experiment, line[0].sampler) for line in self._lines})
+        return head_table(self.rows(most), available)
+
+    @property
+    def headline(self) -> Table:
+        return self.table(MOST_ROWS)
+
+    @property
+    def sweeps(self) -> list[str]:
+        return list(_sweeps(self._swept))
+
+    @property
+    def remarks(self) -> list[str]:
+        rates = self._rates
+        found = _exceeded(rates), self.sweeps, _lower(rates), _laws(self._lines)
+        return [text for part in (*found, _gaps(rates)) for text in part]
+
+    @property
+    def details(self) -> list[Table]:
+        both = duels.against_mld(self._rivals), tightness.tightness(tightness.nearest(self._rates))
+        return [table for table in both if table.rows]
+
+
+def _exceeded(rates: list[Rate]) -> Iterator[str]:
+    worse = [
+        f"{_exponent(claim.rate)} against {claim.bound:.3g} ({claim.source.text})"
+        for claim in tightness.claims(rates)
+        if claim.verdict is Verdict.SLOWER_THAN_BOUND
     ]
+    if worse:
+        yield f"Worse than a published bound: {listed(worse)}."
 
 
-def _verdicts(rates: list[Rate]) -> Iterator[str]:
-    judged = [rate for rate in rates if rate.bound]
-    if not judged:
-        yield "No published bound applies to these samplers on these targets."
-        return
-    counts = Counter(rate.outcome for rate in judged)
-    tally = "; ".join(f"{words(verdict)}, {count}" for verdict, count in counts.most_common())
-    text = f"Published bounds apply to {len(judged)} exponents: {tally}."
-    slower = [
-        rate for rate in judged if Verdict.SLOWER_THAN_BOUND in (rate.verdict, rate.sharper_verdict)
+def _lower(rates: list[Rate]) -> Iterator[str]:
+    found = [
+        f"{_exponent(rate)}, which {_AGAINST_LOWER[Verdict(rate.lower_verdict)]} {rate.lower:.3g} "
+        f"({rate.lower_source})"
+        for rate in rates
+        if rate.lower_verdict and rate.resolved and not rate.refuted
     ]
-    if not slower and any(rate.resolved for rate in judged):
-        text += " No resolved one is above its bound."
-    flagged = sum(bool(rate.caveats) for rate in judged)
-    yield f"{text} Caveats (†) apply to {flagged} of them." if flagged else text
+    if found:
+        yield f"A published lower bound is for the hardest case alone. Here {listed(found)}."
+
+
+def _exponent(rate: Rate) -> str:
+    return f"{rate.origin} has the {rate.label} exponent {rate.exponent:z.2f} in {rate.variable}"
 
 
 def _laws(table: RateTable) -> Iterator[str]:
@@ -57,31 +98,18 @@ def _laws(table: RateTable) -> Iterator[str]:
     failed = [line for line in tested if line[0].law.prediction == Prediction.FAILS]
     if tested:
         yield (
-            f"Fitted without its largest dimension and finest accuracy, a cost's law predicts them "
-            f"within {LARGEST_ERROR:.0%} in {len(tested) - len(failed)} of {len(tested)} cases."
+            "As a test, each cost's formula was fitted without its largest dimension and finest "
+            f"accuracy. It predicted them within {LARGEST_ERROR:.0%} in "
+            f"{len(tested) - len(failed)} of {len(tested)} cases."
         )
 
 
 def _sweeps(rates: list[Rate]) -> Iterator[str]:
     for axis in dict.fromkeys(rate.axis for rate in rates):
         own = [rate for rate in rates if rate.axis == axis and rate.resolved]
-        if powers := [f"{r.measured} {r.interval} in {r.label} for {r.origin}" for r in own]:
+        powers = [f"{r.exponent:z.2f} {r.interval} in {r.label} for {r.origin}" for r in own]
+        if powers:
             yield f"At a fixed dimension and accuracy, the exponent of {axis} is {listed(powers)}."
-
-
-def _open_cells(table: RateTable) -> Iterator[str]:
-    answers = [
-        f"d^{cell.measured[0]}/ε^{cell.measured[1]} in {cell.dim.label} for {line.origin}"
-        for rows in talk_tables(table).values()
-        for line in rows
-        for cell in line.cells.values()
-        if cell.measured and not cell.published
-    ]
-    if answers:
-        yield (
-            f"Where the talk's tables have no bound, accuracy ε costs {listed(answers)}. "
-            "On the simplex, ε in W2 is a fraction of √(trace Cov)."
-        )
 
 
 def _gaps(rates: list[Rate]) -> Iterator[str]:
@@ -93,8 +121,8 @@ def _gaps(rates: list[Rate]) -> Iterator[str]:
             yield f"{opening} {listed(places)}."
     if count := sum(rate.outcome == Verdict.UNRESOLVED for rate in rates):
         yield (
-            "Unresolved, for too few points, too wide an interval or a law that fails: "
-            f"{count} of {len(rates)} exponents."
+            f"{count} of {len(rates)} exponents are unresolved: they have too few points, too wide "
+            "an interval, or a formula that fails its test."
         )
 
 

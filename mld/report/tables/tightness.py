@@ -4,21 +4,21 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from mld.distances import Method
 from mld.rates import Quantity, Verdict
-from mld.report.tables.rates import Rate, listed
+from mld.report.tables.rates import Rate
+from mld.report.tables.table import Cell, Cite, Table, Text, Tone
 
 
 @dataclass(frozen=True)
-class _Claim:
+class Claim:
     """One published exponent, against one measured."""
 
     rate: Rate
-    source: str
+    source: Cite
     printed: float
     bound: float
     """With any growth that the printed one hides."""
-    verdict: str
+    verdict: Verdict
     caveats: str
 
     @property
@@ -27,85 +27,70 @@ class _Claim:
         return -gap if self.rate.quantity is Quantity.BIAS_VS_STEP else gap
 
     @property
-    def words(self) -> str:
-        rate, dagger = self.rate, "†" if self.caveats else ""
-        name = "the bias " if rate.quantity is Quantity.BIAS_VS_STEP else ""
-        found = f"at {rate.measured}"
-        if self.verdict == Verdict.FASTER_THAN_BOUND:
-            found = f"by {self.slack:.1f}{'*' if rate.method == Method.LOWER_BOUND else ''}"
-        base = rate.variable if rate.variable.isidentifier() else f"({rate.variable})"
-        return f"{name}{base}^{self.bound:.3g}{dagger} {found}"
+    def gravity(self) -> tuple[int, float]:
+        """Least for the claim that is most nearly broken."""
+        return list(_JUDGEMENTS).index(self.verdict), self.slack
+
+    @property
+    def subject(self) -> str:
+        what = "bias" if self.rate.quantity is Quantity.BIAS_VS_STEP else "cost"
+        return f"{what} against {self.rate.variable}"
 
 
-_OPENINGS = {
-    Verdict.MATCHES: "Tight, for one of this study's targets attains them",
-    Verdict.FASTER_THAN_BOUND: (
-        "Not tight, by these powers on the nearest of this study's targets, though a harder one "
-        "may attain them"
-    ),
-    Verdict.INCONCLUSIVE: "Too close to call, for the interval is too wide",
+_JUDGEMENTS = {
+    Verdict.SLOWER_THAN_BOUND: ("exceeded", Tone.DISAGREES),
+    Verdict.MATCHES: ("tight", Tone.AGREES),
+    Verdict.INCONCLUSIVE: ("too close to call", Tone.MUTED),
+    Verdict.FASTER_THAN_BOUND: ("loose", Tone.PLAIN),
 }
 
 
-def tightness(rates: Iterable[Rate]) -> Iterator[str]:
+def claims(rates: Iterable[Rate]) -> Iterator[Claim]:
+    """The bound that each resolved exponent is judged by, and any sharper one."""
+    for rate in (rate for rate in rates if rate.resolved):
+        if rate.verdict in _JUDGEMENTS:
+            source = Cite(rate.source, rate.citations.split())
+            bound = rate.judged_against
+            yield Claim(rate, source, rate.published, bound, rate.verdict, rate.caveats)
+        if rate.sharper_verdict in _JUDGEMENTS:
+            source = Cite(rate.sharper_source, rate.sharper_citations.split())
+            verdict = Verdict(rate.sharper_verdict)
+            yield Claim(rate, source, rate.sharper, rate.sharper, verdict, rate.sharper_caveats)
+
+
+def nearest(rates: Iterable[Rate]) -> list[Claim]:
     """A bound is a worst case, so it is held against the experiment that comes nearest to it."""
-    resolved = [rate for rate in rates if rate.resolved]
-    sound = [rate for rate in resolved if not rate.refuted]
-    claims = defaultdict(list)
-    for claim in (claim for rate in sound for claim in _claims(rate)):
+    same = defaultdict(list)
+    for claim in claims(rate for rate in rates if not rate.refuted):
         rate = claim.rate
-        claims[rate.kind, claim.source, claim.printed, rate.metric, rate.quantity].append(claim)
-    nearest = [min(own, key=_distance) for own in claims.values()]
-    for verdict, opening in _OPENINGS.items():
-        sources = defaultdict(list)
-        for claim in (claim for claim in nearest if claim.verdict == verdict):
-            sources[claim.rate.sampler, claim.source].append(claim)
-        if sources:
-            yield " ".join([f"{opening}.", *map(_sentence, sources.values())])
-    yield from _exceeded(resolved)
-    yield from _lower(sound)
+        same[rate.kind, claim.source.text, claim.printed, rate.metric, rate.quantity].append(claim)
+    found = (min(own, key=lambda claim: claim.gravity) for own in same.values())
+    return sorted(found, key=lambda claim: claim.gravity[0])
 
 
-def _sentence(claims: list[_Claim]) -> str:
-    """Of one sampler and source."""
-    metrics = defaultdict(list)
-    for claim in claims:
-        metrics[claim.rate.label].append(claim.words)
-    places = listed(dict.fromkeys(claim.rate.experiment for claim in claims))
-    parts = "; ".join(f"in {label}, {listed(own)}" for label, own in metrics.items())
-    return f"For {claims[0].rate.sampler} on {places} ({claims[0].source}): {parts}."
+def tightness(found: Iterable[Claim]) -> Table:
+    return Table(
+        "tightness",
+        "How tight the published bounds are",
+        "Each published exponent, beside the measured one that comes nearest to it. A bound is "
+        "tight if a target here attains it. One that is loose may be tight on a harder target.",
+        ["sampler", "exponent", "published", "measured", "the bound is", "source"],
+        [_row(claim) for claim in found],
+        labels=2,
+    )
 
 
-def _distance(claim: _Claim) -> tuple[bool, float]:
-    return claim.verdict != Verdict.MATCHES, claim.slack
-
-
-def _claims(rate: Rate) -> Iterator[_Claim]:
-    if rate.bound:
-        yield _Claim(
-            rate, rate.source, rate.published, rate.judged_against, rate.verdict, rate.caveats
-        )
-    if verdict := rate.sharper_verdict:
-        yield _Claim(
-            rate, rate.sharper_source, rate.sharper, rate.sharper, verdict, rate.sharper_caveats
-        )
-
-
-def _exceeded(rates: list[Rate]) -> Iterator[str]:
-    worse = [
-        f"{_exponent(rate)} against {rate.marked_bounds}"
-        for rate in rates
-        if Verdict.SLOWER_THAN_BOUND in (rate.verdict, rate.sharper_verdict)
+def _row(claim: Claim) -> list[Cell | Text]:
+    rate, (judgement, tone) = claim.rate, _JUDGEMENTS[claim.verdict]
+    printed = "" if claim.printed == claim.bound else f"printed as {claim.printed:.3g}"
+    if claim.verdict is Verdict.FASTER_THAN_BOUND:
+        judgement += f" by {claim.slack:.1f}"
+    caveat = "the run differs from the theorem's" if claim.caveats else ""
+    return [
+        rate.sampler,
+        f"{claim.subject}, in {rate.label}",
+        Cell(f"{claim.bound:.3g}", printed),
+        Cell(f"{rate.exponent:z.2f}", f"on {rate.experiment}", fit=rate.index),
+        Cell(judgement, caveat, tone),
+        (claim.source,),
     ]
-    if worse:
-        yield f"Worse than a published bound: {listed(worse)}."
-
-
-def _lower(rates: list[Rate]) -> Iterator[str]:
-    found = [f"{_exponent(rate)} against {rate.lower_bound}" for rate in rates if rate.lower_bound]
-    if found:
-        yield f"A lower bound is of the hardest case that it covers. Here {listed(found)}."
-
-
-def _exponent(rate: Rate) -> str:
-    return f"{rate.origin} has the {rate.label} exponent {rate.measured} in {rate.variable}"
