@@ -122,5 +122,5 @@ def test_myulas_path_is_near_the_posteriors_and_a_divergence_is_told():
     theirs = [-0.3, -11, 25, 15.1, -16.4, 5.4, -4.9, 5.4, 27.4, 3.3]
     assert list(rows.truth) == pytest.approx(theirs, abs=0.7)
     both = pd.concat([rows, rows.assign(fraction=2, myula=np.nan)])
-    assert "diverges at t = 2." in next(findings.lasso(both))
+    assert "diverges at t = 2." in " ".join(findings.lasso(part, both).findings)
     assert len(figures.lasso(both).panels) == 2

@@ -15,13 +15,14 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from mld.engines.chains import Chains
 from mld.engines.noise import Noise
+from mld.report.chapter import Agreement
 from mld.report.figures.page import SETTINGS
 from mld.samplers import make_sampler
 from mld.sections import chapters, papers
 from mld.sections.papers import Papers, mixing, moments, sparse
 from mld.sections.papers.moments import MomentsRun
 from mld.streams import generator, stream
-from mld.targets import Dirichlet, TruncatedGaussian
+from mld.targets import Dirichlet, TruncatedGaussian, lasso
 
 ROOT = Path(__file__).parents[1]
 SHIPPED = yaml.safe_load((ROOT / "workflow/studies/papers.yaml").read_bytes())["papers"]
@@ -50,8 +51,8 @@ def subject(part):
     return found
 
 
-def findings(part, table):
-    return " ".join(subject(part).describe(table))
+def account(part, table):
+    return subject(part).describe(table)
 
 
 def test_quadrature_gives_the_truth_of_table_5(tables):
@@ -81,14 +82,17 @@ def test_time_averages_drop_the_first_tenth():
 
 
 def test_a_disagreement_is_stated_only_if_there_is_one(tables):
-    assert "Disagreement" not in findings("moments", tables["moments"])  # too short to judge
+    short = account("moments", tables["moments"])
+    assert short.agreement is Agreement.UNDECIDED
+    assert "a shortened run" in short.findings[0]
     table = tables["moments"].assign(iterations=10**6)
-    assert "Disagreement with Brosse et al.: for variance 2" in findings("moments", table)
-    assert "a shortened run" in findings("moments", table)
-    assert "Disagreement" not in findings("moments", table.assign(ours=table.theirs))
+    long = account("moments", table)
+    assert long.agreement is Agreement.DISAGREES
+    assert any(finding.startswith("For variance 2 they print") for finding in long.findings)
+    assert account("moments", table.assign(ours=table.theirs)).agreement is Agreement.AGREES
     bounds = tables["bounds"]
-    assert "Disagreement" not in findings("bounds", bounds)
-    assert "Disagreement" in findings("bounds", bounds.assign(bound=bounds.bound / 2))
+    assert account("bounds", bounds).agreement is Agreement.AGREES
+    assert account("bounds", bounds.assign(bound=bounds.bound / 2)).agreement is Agreement.DISAGREES
 
 
 def test_other_settings_are_not_compared_with_the_paper():
@@ -97,7 +101,7 @@ def test_other_settings_are_not_compared_with_the_paper():
         "moments"
     ]
     assert table.theirs.isna().all()
-    assert "their" not in findings("moments", table)
+    assert account("moments", table.assign(iterations=10**6)).agreement is Agreement.UNDECIDED
 
 
 @pytest.mark.parametrize("coordinate", [0, 7])
@@ -137,14 +141,25 @@ def test_a_diverged_step_is_a_row_and_ranks_last():
     assert wildest.value.isna().all()
 
 
+def test_the_lasso_names_the_package_of_its_data(monkeypatch):
+    settings = Papers(lasso=SMALL["lasso"])
+    assert [task.packages for task in papers.tasks(settings, 0)] == [["scikit-learn"]]
+    monkeypatch.setitem(sys.modules, "sklearn.datasets", None)
+    lasso._diabetes.cache_clear()
+    with pytest.raises(ValueError, match="pip install"):
+        list(papers.tasks(settings, 0))
+
+
 def test_the_dual_is_convex_where_the_primal_is_not(tables):
     rows = tables["convexity"].query("target == 'Beta(0.5, 0.5)'")
     assert (np.diff(np.diff(rows.primal) / np.diff(rows.x)) < 0).all()
     assert (np.diff(rows.dual, 2) > 0).all()
     assert rows.dual.to_numpy() == pytest.approx(np.log(np.cosh(rows.y / 2)), abs=1e-5)
-    assert findings("convexity", tables["convexity"]).endswith(
-        "for Beta(0.1, 2), Beta(0.5, 0.5), and the dual potential for none."
-    )
+    assert [row[1:3] for row in account("convexity", tables["convexity"]).table.rows] == [
+        ["not convex", "convex"],
+        ["not convex", "convex"],
+        ["convex", "convex"],
+    ]
 
 
 @pytest.mark.parametrize("kind", SHIPPED["boundary"]["samplers"])
@@ -186,8 +201,10 @@ def test_the_mixing_time_is_where_a_known_curve_meets_the_threshold():
 
 def test_a_run_that_has_not_mixed_leaves_no_slope(tables):
     table = tables["mixing"]
-    assert "d^2.00 ± 0.00" in findings("mixing", table.assign(iterations=3 * table.dim**2))
-    assert "no slope" in findings("mixing", table.assign(iterations=[5, 9, 20, np.nan]))
+    square = account("mixing", table.assign(iterations=3 * table.dim**2))
+    assert "d^2.00" in square.verdict
+    assert square.table.cells[0][-2].note in ("", "± 0.00")
+    assert "no slope" in account("mixing", table.assign(iterations=[5, 9, 20, np.nan])).verdict
 
 
 def test_a_job_is_keyed_by_its_own_settings_and_the_seed():
@@ -232,8 +249,9 @@ def test_the_rules_write_a_section_whose_files_exist(tmp_path):
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
     [chapter] = chapters(tmp_path / "results/mine", yaml.safe_load(study.read_text()))
-    [table], [drawing], [finding] = chapter.tables, chapter.drawings, chapter.findings
-    assert f"{100 * pd.read_csv(table.path).gap.abs().max():.2g}%" in finding
-    assert finding[:50] in done.stdout
+    [passage], [drawing] = chapter.passages, chapter.drawings
+    gaps = pd.read_csv(*passage.files).query("step_size == 0.0005").gap
+    assert f"{100 * gaps.abs().max():.1f}%" in passage.verdict
+    assert passage.verdict in " ".join(done.stdout.split())
     assert (tmp_path / f"figures/mine/{drawing.stem}.png").read_bytes().startswith(b"\x89PNG")
     assert (tmp_path / f"figures/mine/{drawing.stem}.pdf").read_bytes().startswith(b"%PDF")

@@ -270,7 +270,8 @@ def test_the_workflow_keeps_failed_runs_and_odd_names(study, tmp_path):
             for folder in (tmp_path / "results/mine", ROOT / "results/topics")
         )
         assert list(read_table(ours)) == list(read_table(shipped))
-    assert f"{name}: {label} failed in 2 of 2 runs." in chapter.findings
+    assert f"{label} (SGRLD) failed in 2 of 2 runs." in chapter.passages[0].findings
+    assert name in chapter.passages[0].heading
     assert "unresolved" in chapter.findings[-1]
     table = tmp_path / "results/mine/topics.summary.csv"
     assert f",'{label}," in table.read_text()

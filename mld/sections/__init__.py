@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import create_model
 
-from mld.report.chapter import Agreement, Chapter, Drawing, Passage
+from mld.report.chapter import Chapter, Drawing, Passage
 from mld.sections import papers, topics
 from mld.sections.base import Section, Subject
 from mld.study import schema
@@ -37,15 +37,16 @@ def chapters(folder: Path, study: Mapping[str, Any]) -> list[Chapter]:
 
 
 def _chapter(section: Section, subjects: list[Subject], folder: Path) -> Chapter:
-    passages = []
+    accounts, passages = [], []
     for subject in subjects:
-        paths = {name: folder / f"{name}.csv" for name in subject.tables}
-        tables, prefix = list(map(read_table, paths.values())), ""
+        files = [folder / f"{name}.csv" for name in subject.tables]
+        tables = list(map(read_table, files))
         if name := subject.experiment:
-            tables, prefix = [rows[rows.experiment == name] for rows in tables], f"{name}: "
-        caption = prefix + " ".join(subject.caption.read_text(encoding="utf-8").split())
-        verdict = " ".join(prefix + finding for finding in subject.describe(*tables))
+            tables = [rows[rows.experiment == name] for rows in tables]
+        caption = " ".join(subject.caption.read_text(encoding="utf-8").split())
         drawing = Drawing(subject.stem, caption, partial(subject.draw, *tables))
-        files = list(paths.values())
-        passages.append(Passage(subject.stem, Agreement.UNDECIDED, verdict, [], drawing, [], files))
-    return Chapter(section.TITLE, "", passages)
+        accounts.append(own := subject.describe(*tables))
+        said = own.heading, own.agreement, own.verdict, own.findings
+        passages.append(Passage(*said, drawing, [own.table], files))
+    terms = {name: meaning for own in accounts for name, meaning in own.terms.items()}
+    return Chapter(section.TITLE, section.answer(accounts), passages, terms)

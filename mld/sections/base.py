@@ -13,6 +13,7 @@ from pydantic_core import to_json
 
 from mld.files import write_text
 from mld.samplers import SAMPLERS
+from mld.sections.account import Account
 from mld.study.fingerprint import code_digest, digest, file_digest
 
 Frames = dict[str, pd.DataFrame]
@@ -55,12 +56,12 @@ def read_rows(path: Path) -> dict[str, dict[str, list[Any]]] | None:
 
 @dataclass(frozen=True)
 class Subject:
-    """A figure and its findings. Both functions are given the `tables`, in this order."""
+    """A figure and its account. Both functions are given the `tables`, in this order."""
 
     stem: str
     tables: Sequence[str]
     draw: Callable[..., Any]
-    describe: Callable[..., Iterable[str]]
+    describe: Callable[..., Account]
     experiment: str | None = None
     """Then they see only its rows."""
 
@@ -78,8 +79,6 @@ class Section(Protocol):
     TITLE: str
     SETTINGS: Any
     """The type of the key's value."""
-    SHOWN: dict[str, str]
-    """The tables that the report prints, with their captions."""
 
     def tasks(self, settings: Any, seed: int) -> Iterable[Task]:
         """Raises a ValueError for any fault that can be found before a job starts."""
@@ -89,3 +88,6 @@ class Section(Protocol):
 
     def subjects(self, stored: Mapping[str, Any]) -> Iterable[Subject]:
         """Between them, they name every table."""
+
+    def answer(self, accounts: Sequence[Account]) -> str:
+        """What its subjects come to, in two or three sentences."""

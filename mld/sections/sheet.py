@@ -19,11 +19,14 @@ REFERENCE: Look = {"color": "black", "linewidth": 0.8}
 FLOOR: Look = DASHED | {"color": GREY}
 HOLLOW: Look = {"markerfacecolor": "white"}
 
-_WIDTH = 7.0
+_WIDTH, _HEIGHT = 7.0, 9.0
 _LEFT, _RIGHT, _ABOVE, _BELOW, _HANDLE = 0.6, 0.08, 0.25, 0.42, 0.38
+_MOST_COLUMNS, _LOWEST_PANEL = 5, 0.6  # with less room, the axes' labels collide
 
 
 class Sheet(Page):
+    """It fits a printed page, up to six rows of panels. Too many columns continue below."""
+
     def __init__(
         self,
         title: str,
@@ -33,15 +36,19 @@ class Sheet(Page):
         panel_height: float = 1.7,
     ) -> None:
         rows, columns = shape
-        width = max(_WIDTH, 1.35 * columns)
-        inner, top = width - 2 * MARGIN, MARGIN + 0.15
-        row, column = _ABOVE + panel_height + _BELOW, inner / columns
+        bands = math.ceil(columns / _MOST_COLUMNS)
+        abreast = math.ceil(columns / bands)
+        inner, top = _WIDTH - 2 * MARGIN, MARGIN + 0.15
         entry = _HANDLE + max(map(text_width, legend)) + 0.2
-        across = max(1, int(inner / entry))
-        legend_top = top + rows * row + LINE / 2
-        note_top = legend_top + LINE * (math.ceil(len(legend) / across) + 0.4)
-        lines = wrap(note, inner)
-        super().__init__(width, note_top + LINE * len(lines))
+        across, lines = max(1, int(inner / entry)), wrap(note, inner)
+        legend_height = LINE * (math.ceil(len(legend) / across) + 0.4)
+        foot = LINE / 2 + legend_height + LINE * len(lines)
+        room = (_HEIGHT - top - foot) / (rows * bands) - _ABOVE - _BELOW
+        panel_height = min(panel_height, max(room, _LOWEST_PANEL))
+        row, column = _ABOVE + panel_height + _BELOW, inner / abreast
+        legend_top = top + rows * bands * row + LINE / 2
+        note_top = legend_top + legend_height
+        super().__init__(_WIDTH, note_top + LINE * len(lines))
         self.text(MARGIN, MARGIN + 0.04, title, size=9)
         self.lines(MARGIN, note_top, lines, color=GREY)
         for index, (words, look) in enumerate(legend.items()):
@@ -49,13 +56,13 @@ class Sheet(Page):
             self.stroke(x, x + _HANDLE - 0.08, y, **look)
             self.text(x + _HANDLE, y, words)
         size = column - _LEFT - _RIGHT, panel_height
-        self.panels = [
-            [
-                self.axes(MARGIN + j * column + _LEFT, top + i * row + _ABOVE, *size)
-                for j in range(columns)
-            ]
-            for i in range(rows)
-        ]
+
+        def panel(i: int, j: int) -> Axes:
+            band, place = divmod(j, abreast)
+            left = MARGIN + place * column + _LEFT
+            return self.axes(left, top + (band * rows + i) * row + _ABOVE, *size)
+
+        self.panels = [[panel(i, j) for j in range(columns)] for i in range(rows)]
 
 
 def marked(style: Style) -> Look:

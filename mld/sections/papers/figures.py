@@ -11,6 +11,8 @@ from matplotlib.ticker import MaxNLocator
 from mld.distances import METRICS
 from mld.report.figures.page import GREY, Page
 from mld.report.figures.styles import KNOWN, Style, assign_styles
+from mld.sections.account import Z95
+from mld.sections.papers.findings.wall import NAMES
 from mld.sections.papers.mixing import power_law
 from mld.sections.papers.sparse import ranked_steps
 from mld.sections.sheet import DASHED, FLOOR, HOLLOW, REFERENCE, Look, Sheet, label, marked
@@ -30,7 +32,7 @@ def moments(table: pd.DataFrame) -> Page:
     theirs, smoothed = ours | HOLLOW, REFERENCE | DASHED
     dims = [rows for _, rows in table.groupby("dim")]
     sheet = Sheet(
-        "MYULA on the truncated Gaussians of Brosse et al.",
+        "Proximal Langevin (MYULA) on the truncated Gaussians of Brosse et al.",
         (len(dims), max(map(len, dims))),
         {"ours": ours, "theirs": theirs, "truth": REFERENCE, "smoothed target": smoothed},
         "Our bars: 1.96 standard deviations of one repeat (thin) and of the repeats' mean (thick). "
@@ -40,12 +42,12 @@ def moments(table: pd.DataFrame) -> Page:
     )
     for panels, rows in zip(sheet.panels, dims, strict=True):
         for axes, row in zip(panels, rows.to_dict("records"), strict=False):
-            truth, margin = row["truth"], 1.96 * row["truth_error"]
+            truth, margin = row["truth"], Z95 * row["truth_error"]
             axes.axhspan(truth - margin, truth + margin, color="#DDDDDD", linewidth=0)
             axes.plot([-1, 2], [truth] * 2, **REFERENCE)
             axes.plot([-1, 2], [row["smoothed"]] * 2, **smoothed)
             axes.errorbar(0, row["ours"], row["spread"], **ours)
-            axes.errorbar(0, row["ours"], 1.96 * row["error"], elinewidth=2.5, **ours)
+            axes.errorbar(0, row["ours"], Z95 * row["error"], elinewidth=2.5, **ours)
             axes.errorbar(1, row["theirs"], np.nan_to_num(row["their_margin"]), **theirs)
             axes.set_xticks([0, 1], ["ours", "theirs"])
             axes.set_xlim(-0.6, 1.6)
@@ -62,7 +64,10 @@ def lasso(table: pd.DataFrame) -> Page:
     sheet = Sheet(
         "Lasso paths on the diabetes data: each coefficient's posterior median",
         (2, len(predictors) // 2),
-        {"MYULA, the mean of its repeats": ours, "certified reference": REFERENCE | DASHED},
+        {
+            "proximal Langevin (MYULA), the mean of its repeats": ours,
+            "true median": REFERENCE | DASHED,
+        },
         "The band holds 95% of MYULA's repeats. The ball's radius is t times the l1 norm of the "
         "least-squares estimate. The predictors are standardised, and numbered as in Brosse et al.",
         panel_height=1.2,
@@ -91,9 +96,12 @@ def sparse(table: pd.DataFrame) -> Page:
         (2, table.coordinate.nunique()),
         legend | {"floor: what exact draws would score": FLOOR},
         f"TV of one coordinate in {table.bins.iloc[0]} bins at the target's quantiles: a lower "
-        "bound on the joint TV, up to the floor. Steps are listed best first, and drawn dark to "
-        "light. Bands: 95% intervals. Filled points: the steps chosen, by the mean over the "
-        "coordinates shown. The paper's settings are unconfirmed at source.",
+        "bound on the joint TV, up to the floor. Above, the best steps: listed best first, and "
+        f"drawn dark to light, for {best.chains.iloc[0]:,} chains. Bands: 95% intervals. "
+        "Below, the search: "
+        f"{search.chains.iloc[0]:,} chains at iteration {table.iteration.max():,}. Filled points: "
+        "the steps chosen, by the mean over the coordinates shown. We have not confirmed the "
+        "paper's settings.",
     )
     for column, coordinate in enumerate(table.coordinate.unique()):
         above, below = (panels[column] for panels in sheet.panels)
@@ -108,14 +116,10 @@ def sparse(table: pd.DataFrame) -> Page:
             chosen = rows[rows.step_size.isin(steps[name])]
             below.plot(rows.step_size, rows.value, **HOLLOW, **marked(style))
             below.plot(chosen.step_size, chosen.value, linestyle="", **marked(style))
-        for axes, rows, title, x in (
-            (above, curves, "best three steps", "iteration"),
-            (below, ends, f"search at iteration {table.iteration.max():,}", "step size"),
-        ):
+        for axes, rows, x in ((above, curves, "iteration"), (below, ends, "step size")):
             axes.axhline(rows.floor.mean(), **FLOOR)
             axes.set_ylim(np.nanmin([rows.floor.mean(), 1]) / 1.6, 1.15)
-            title = f"coordinate {coordinate}: {title}, {rows.chains.iloc[0]:,} runs"
-            label(axes, title, x, "binned TV (lower bound)", log="xy")
+            label(axes, f"coordinate {coordinate}", x, "binned TV (lower bound)", log="xy")
     return sheet
 
 
@@ -124,7 +128,7 @@ def convexity(table: pd.DataFrame) -> Page:
     looks: dict[str, Look] = {name: {"color": "black", "linestyle": dash} for name, dash in dashes}
     concave: Look = {"color": "#CCCCCC", "linewidth": 4, "zorder": 1}
     sheet = Sheet(
-        "Non-convex in the primal, convex in the dual",
+        "Beta potentials before the mirror map (primal) and after it (dual)",
         (1, 2),
         looks | {"negative curvature": concave},
         "For Beta(a, b), V(x) = (1 − a) log x + (1 − b) log(1 − x), and "
@@ -169,7 +173,7 @@ def boundary(table: pd.DataFrame) -> Page:
         shares = f"on the wall {first.on_wall:.1%}\nbeyond it {first.beyond_wall:.1%}"
         axes.text(1, 0.98, shares, transform=axes.transAxes, ha="right", va="top")
         axes.set(xlim=edges[[0, -1]], ylim=(0, top))
-        label(axes, f"{name}: TV {first.tv:#.2g}", "x", "density")
+        label(axes, f"{NAMES[name]}: TV {first.tv:#.2g}", "x", "density")
     return sheet
 
 
@@ -179,13 +183,13 @@ def bounds(table: pd.DataFrame) -> Page:
         look["marker"] = marker
     targets = list(table.groupby(["dim", "condition_number"]))
     sheet = Sheet(
-        "ULA on a Gaussian, under the bounds that have constants",
+        "Unconstrained Langevin (ULA) on a Gaussian, under the bounds that have constants",
         (2, len(targets)),
         {f"step {step:g}": look for step, look in looks.items()} | {"bound": REFERENCE | DASHED},
         "Solid: exact distances. Dashed: Dalalyan and Karagulyan's bound on W2, for steps up to "
         "2/(m + L), and Vempala and Wibisono's on KL, from iteration 1, for steps up to m/(4L²). "
-        "Compare lines with the same marker; a step beyond its limit has no dashed one. Here m = 1 "
-        "and L = κ.",
+        "Compare lines with the same marker; a step beyond its limit has no dashed one. The "
+        "potential's curvature runs from m = 1 to L, and d is the dimension.",
     )
     for panels, metric in zip(sheet.panels, ("w2", "kl"), strict=True):
         for axes, ((dim, condition), own) in zip(panels, targets, strict=True):
@@ -193,7 +197,7 @@ def bounds(table: pd.DataFrame) -> Page:
                 rows = own[(own.metric == metric) & (own.step_size == step)]
                 axes.plot(rows.iteration, rows.value, markevery=[-1], **look)
                 axes.plot(rows.iteration, rows.bound, markevery=[-1], **look, **DASHED, **HOLLOW)
-            title = f"dimension {dim}, κ = {condition:g}"
+            title = f"d = {dim}, L = {condition:g}"
             label(axes, title, "iteration", f"{METRICS[metric].label} to the target", log="xy")
     return sheet
 
@@ -203,7 +207,7 @@ def cube(table: pd.DataFrame) -> Page:
     looks = _shades(style, sorted(table.dim.unique(), reverse=True))
     formula = REFERENCE | DASHED
     sheet = Sheet(
-        f"MYULA on the cube [−1, 1]ᵈ at smoothing λ = {table.smoothing.iloc[0]:g}",
+        f"Proximal Langevin (MYULA) on [−1, 1]ᵈ at smoothing λ = {table.smoothing.iloc[0]:g}",
         (1, 2),
         {f"dimension {dim}": look | {"marker": style.marker} for dim, look in looks.items()}
         | {"formula": formula, "slope 1": _SLOPE},
@@ -214,7 +218,7 @@ def cube(table: pd.DataFrame) -> Page:
     for dim, look in looks.items():
         rows = table[table.dim == dim]
         left.plot(rows.step_size, rows.value, marker=style.marker, **look)
-        left.plot(rows.step_size, rows.formula, **formula)
+        left.plot(rows.step_size, rows.formula.astype(float), **formula)  # read as text
         right.plot(rows.step_size, rows.gap.abs(), marker=style.marker, **look)
     steps = np.unique(table.step_size)
     right.plot(steps, 2 * steps * (table.gap.abs() / table.step_size).max(), **_SLOPE)

@@ -36,6 +36,11 @@ class LassoPaths(Block, frozen=True):
     noise: Positive | None = None
     reference_draws: Annotated[Count, Field(ge=4096)] = 4096
 
+    def packages(self) -> list[str]:
+        """The one that holds the data. Without it, this raises what the target does."""
+        Lasso()
+        return ["scikit-learn"]
+
     @np.errstate(invalid="ignore")
     def measure(self, seed: int) -> Frames:
         """`low` and `high` hold 95% of the repeats. `error` is the standard error of their mean."""

@@ -1,22 +1,18 @@
 """Latent Dirichlet Allocation by the samplers of the simplex."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from mld.blocks import Text
 from mld.report.files import figure_stem
+from mld.sections.account import Account
 from mld.sections.base import Subject, Task
 from mld.sections.topics import contest, horizon
 from mld.sections.topics.schema import PosteriorExperiment, TopicExperiment
 from mld.sections.topics.summary import tables as tables
 from mld.settings import at
 
-TITLE, SETTINGS = "Latent Dirichlet Allocation", dict[Text, TopicExperiment]
-SHOWN = {
-    "topics.summary": "Test perplexity at the end of a run: the median, least and greatest over "
-    "the seeds, and that of the seed which did best on the validation documents.",
-    "topics.rates": "The exponent p in KL ~ T^-p, with its 95% interval.",
-}
+TITLE, SETTINGS = "Topic models", dict[Text, TopicExperiment]
 
 
 def tasks(settings: Mapping[str, TopicExperiment], seed: int) -> Iterator[Task]:
@@ -35,3 +31,8 @@ def subjects(stored: Mapping[str, Any]) -> Iterator[Subject]:
         kind, own = ("horizon", horizon) if "posterior" in experiment else ("perplexity", contest)
         stem = f"topics.{figure_stem(name, kind)}"
         yield Subject(stem, own.TABLES, getattr(figures, kind), getattr(findings, kind), name)
+
+
+def answer(accounts: Sequence[Account]) -> str:
+    """That of the first two experiments. Each of the others has its verdict."""
+    return " ".join(account.headline for account in accounts[:2])

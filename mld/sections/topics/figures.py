@@ -4,33 +4,48 @@ import numpy as np
 import pandas as pd
 
 from mld.report.figures.page import Page
-from mld.report.figures.styles import KNOWN, Style, assign_styles
-from mld.sections.sheet import FLOOR, HOLLOW, REFERENCE, Sheet, label, marked
-from mld.sections.topics.findings import full_name
+from mld.report.figures.styles import assign_styles
+from mld.sections.sheet import FLOOR, HOLLOW, REFERENCE, Look, Sheet, label, marked
+from mld.sections.topics.methods import METHODS, PUBLISHED, STRAYS
 
 _HEADROOM = 1.8
 """The axis ends at this multiple of the best perplexity, unless a method ends above that."""
 
-_STYLES = {
-    "smld-published": Style("#332288", "o"),
-    "smld-approximate": Style("#D55E00", "^"),
-    "gibbs": Style("#000000", "s"),
-    "online-vb": Style("#56B4E9", "v"),
-}
+_STRAYING = 0, (3, 1.2)
+"""The dashes of a method whose limit is not the posterior."""
+
+
+def _looks(summary: pd.DataFrame) -> dict[str, Look]:
+    """A kind's first run has its colour, and any other a spare one."""
+    looks, again = {}, summary.kind.duplicated()
+    spare = assign_styles(map(str, summary.index[again]))
+    for index, sampler, kind in zip(summary.index, summary.sampler, summary.kind, strict=True):
+        method = METHODS[kind]
+        dashes: Look = {} if method.faithful else {"linestyle": _STRAYING}
+        looks[sampler] = marked(spare.get(str(index), method.style)) | dashes
+    return looks
 
 
 def perplexity(summary: pd.DataFrame, curves: pd.DataFrame, *_: pd.DataFrame) -> Page:
-    styles = assign_styles(summary.sampler) | _STYLES
-    looks = {sampler: marked(styles[sampler]) for sampler in summary.sampler}
-    legend = {
-        full_name(sampler, kind) + (f", {failed} failed" if failed else ""): looks[sampler]
-        for sampler, kind, failed in zip(summary.sampler, summary.kind, summary.failed, strict=True)
-    }
+    looks, legend = _looks(summary), {}
+    for row in summary.sort_values("perplexity", kind="stable").to_dict("records"):
+        method = METHODS[row["kind"]]
+        words = method.called(row["sampler"])
+        words += "" if method.faithful else f": {STRAYS}"
+        words += f", {row['failed']} failed" if row["failed"] else ""
+        legend[words] = looks[row["sampler"]]
     note = (
-        f"Lines: the median of {summary.seeds.max()} seeds. Bands: their range. Each method's step "
-        "was chosen on validation documents. Seconds leave out the search, the set-up and scoring."
+        f"Lines: the median of {summary.seeds.max()} seeds. Bands: their range. The legend is "
+        "in order of final perplexity, along its rows. Each method's step was chosen on validation "
+        "documents. Seconds leave out the search, the set-up and scoring."
     )
-    sheet = Sheet(_title(summary, "held-out perplexity"), (1, 2), legend, note, panel_height=2.4)
+    sheet = Sheet(
+        _title(summary, "perplexity of unseen text (lower is better)"),
+        (1, 2),
+        legend,
+        note,
+        panel_height=2.4,
+    )
     finite = curves.perplexity[np.isfinite(curves.perplexity)]
     ends = summary.perplexity[np.isfinite(summary.perplexity)]
     costs = {"documents": "documents seen", "seconds": "CPU seconds"}
@@ -53,15 +68,15 @@ def perplexity(summary: pd.DataFrame, curves: pd.DataFrame, *_: pd.DataFrame) ->
 
 
 def horizon(points: pd.DataFrame, rates: pd.DataFrame) -> Page:
-    rate, look = rates.iloc[0], marked(KNOWN["smld"])
-    measured = f"exponent {rate.exponent:.2f} ({rate.low:.2f}, {rate.high:.2f})"
+    rate, look = rates.iloc[0], marked(PUBLISHED.style)
+    measured = f"slope {-rate.exponent:.2f}"
     shown_rate = measured if np.isfinite(rate.exponent) else "unresolved"
     sheet = Sheet(
-        _title(rates, "SMLD with its step tuned to the horizon"),
+        _title(rates, f"{PUBLISHED.name}, with its step tuned to the run's length"),
         (1, 2),
-        {f"smld: {shown_rate}": look, "slope of 1/√T": REFERENCE, "floor": FLOOR},
-        "The KL of an iterate drawn uniformly from the first T. Band: its interval. Hollow points "
-        "did not enter the fit. The floor is what exact draws would score.",
+        {f"{PUBLISHED.name}: {shown_rate}": look, "slope of 1/√T": REFERENCE, "exact draws": FLOOR},
+        "The KL of an iterate drawn uniformly from the first T. Band: its 95% interval. Hollow "
+        "points did not enter the fit.",
         panel_height=2.0,
     )
     distance, step = sheet.panels[0]
@@ -78,10 +93,10 @@ def horizon(points: pd.DataFrame, rates: pd.DataFrame) -> Page:
     for axes, words in ((distance, "KL to the posterior (lower bound)"), (step, "best step size")):
         if axes.lines:
             axes.set(xscale="log", yscale="log")
-        label(axes, "", "horizon T", words, log="xy" if axes.lines else "")
+        label(axes, "", "iterations T", words, log="xy" if axes.lines else "")
     return sheet
 
 
 def _title(rows: pd.DataFrame, subject: str) -> str:
     name = rows.experiment.iloc[0]
-    return f"{name if len(name) <= 50 else name[:50] + '…'}: {subject}"
+    return f"{name if len(name) <= 30 else name[:30] + '…'}: {subject}"
