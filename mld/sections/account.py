@@ -7,31 +7,26 @@ from dataclasses import dataclass
 import numpy as np
 
 from mld.report.chapter import Agreement
+from mld.report.names import METRIC_TERMS, SAMPLER_TERMS
 from mld.report.tables.table import Cell, Table, Text, Tone
 
 Z95 = 1.96
 """Standard errors in half of a 95% interval."""
 
+_SHARED = {name: SAMPLER_TERMS[name.lower()] for name in "MLD MYULA ULA MAMLA SGRLD SCIR".split()}
+_SHARED |= {f"{kind} Langevin": SAMPLER_TERMS[kind] for kind in ("projected", "reflected")}
+_SHARED |= {name.upper(): term for name, term in METRIC_TERMS.items()}
+
 TERMS = {
-    "MLD": "Mirrored Langevin dynamics: it takes its steps in an unbounded space, the dual, and "
-    "maps them back into the domain.",
-    "MYULA": "Proximal Langevin. It replaces the domain's walls by a penalty, whose softness is "
-    "the smoothing λ, so it samples a smoothed target that spills over them.",
-    "ULA": "The unadjusted Langevin algorithm, for targets without a constraint.",
-    "MAMLA": "Mirror Langevin with a Metropolis test, which removes the step's bias.",
-    "SGRLD": "Stochastic gradient Riemannian Langevin dynamics (Patterson & Teh 2013), a sampler "
-    "for probability vectors.",
-    "SCIR": "The stochastic Cox-Ingersoll-Ross sampler (Baker et al. 2018), for probability "
-    "vectors. It follows its diffusion exactly between batches.",
-    "projected Langevin": "It moves a point that has left the domain to the nearest point inside.",
-    "reflected Langevin": "It folds a step that has left the domain back into it.",
+    name: f"{title[0].upper()}{title[1:]}: {meaning}." for name, (title, meaning) in _SHARED.items()
+} | {
+    "smoothing": "The softness λ of MYULA's penalty. In effect MYULA samples a smoothed target, "
+    "which spills over the domain's walls.",
+    "dual": "The space without constraints, to which MLD's mirror map leads.",
     "potential": "Minus the logarithm of the target's density.",
     "limit": "The distribution that a sampler settles on, which a finite step keeps from being "
     "the target.",
     "Dirichlet": "A distribution of probability vectors. With two categories it is a Beta.",
-    "TV": "Total variation distance: the most by which two distributions differ on any event.",
-    "W2": "Wasserstein distance: how far mass must move, in root mean square.",
-    "KL": "Kullback-Leibler divergence from the target.",
 }
 
 _TONES = {

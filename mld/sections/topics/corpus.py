@@ -136,7 +136,10 @@ READERS = {"ldac": read_ldac, "matrix_market": read_matrix_market, "uci": read_u
 
 
 def read_text(path: Path, stop_words: str | list[str] | None, min_documents: int) -> Corpus:
-    """Words are two or more letters, marks or digits, in lower case."""
+    """Words are two or more letters, marks or digits, in lower case.
+
+    Any script will do, and one Chinese or Korean character is a word too.
+    """
     import regex
     from sklearn.feature_extraction.text import CountVectorizer
 
@@ -159,7 +162,11 @@ def read_text(path: Path, stop_words: str | list[str] | None, min_documents: int
 
 
 def with_vocabulary(corpus: Corpus, path: Path) -> Corpus:
-    """Name the words from a file with one on each line, or from gensim's `save_as_text`."""
+    """Name the words from a file with one on each line, or from gensim's `save_as_text`.
+
+    It must have as many words as the corpus. LDA-C does not state that number, so there it may go
+    on past the last word used, by as many words as are unused before it.
+    """
     documents, width = corpus.counts.shape
     with at(str(path)):
         words = _words([line.strip() for line in "".join(_lines(path)).rstrip().split("\n")])

@@ -2,7 +2,8 @@
 
 As in the theorem, the law is that of an iterate drawn uniformly from the first T, and the step is
 constant and tuned to T. Steps are chosen on one set of chains and measured on another, since the
-least of several noisy values is too low.
+least of several noisy values is too low. The KL is a lower bound; in one dimension, a test holds it
+within 15% of quadrature.
 """
 
 import math

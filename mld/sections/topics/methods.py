@@ -50,8 +50,10 @@ METHODS = {
         "SMLD with max(0, 1 + y) in place of exp(y), so its limit is not the posterior. We have "
         "not confirmed this form against the paper. A study file calls it smld-approximate.",
     ),
-    "sgrld": TopicMethod("SGRLD", KNOWN["sgrld"], True, TERMS["SGRLD"]),
-    "scir": TopicMethod("SCIR", KNOWN["scir"], True, TERMS["SCIR"]),
+    "sgrld": TopicMethod(
+        "SGRLD", KNOWN["sgrld"], True, TERMS["SGRLD"] + " By Patterson & Teh 2013."
+    ),
+    "scir": TopicMethod("SCIR", KNOWN["scir"], True, TERMS["SCIR"] + " By Baker et al. 2018."),
     "gibbs": TopicMethod(
         "collapsed Gibbs",
         Style("#000000", "s"),

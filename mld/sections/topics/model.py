@@ -48,6 +48,7 @@ class TopicModel:
         """By document completion: a random half of each document's tokens predicts the rest.
 
         The halves depend on the counts and the seed alone, so all models meet the same ones.
+        Patterson & Teh hold out every tenth word instead, so their figures are not comparable.
         """
         documents = as_counts(counts, self.topics.shape[1])
         hidden = documents.copy()

@@ -58,7 +58,9 @@ def moments(part: Moments, table: pd.DataFrame) -> Account:
     )
     found = [*_moments_findings(part, table, table[decided], wrong)]
     heading = f"{_PAPER} (moments of proximal Langevin)"
-    return Account(heading, overall(agreements), f"{verdict}.", found, shown, terms("MYULA"))
+    return Account(
+        heading, overall(agreements), f"{verdict}.", found, shown, terms("MYULA", "smoothing")
+    )
 
 
 def _moments_findings(
@@ -236,5 +238,5 @@ def cube(part: Cube, table: pd.DataFrame) -> Account:
         "bias at our shortest step.",
         [claim, measured],
         shown,
-        terms("MYULA", "limit", "TV"),
+        terms("MYULA", "smoothing", "limit", "TV"),
     )

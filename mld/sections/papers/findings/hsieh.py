@@ -64,7 +64,7 @@ def sparse(part: Sparse, table: pd.DataFrame) -> Account:
         f"Their settings are unconfirmed; at ours the error (TV) is {results}.",
         found,
         shown,
-        terms("MLD", "SGRLD", *map(str, best.index), "Dirichlet", "TV"),
+        terms("MLD", "SGRLD", *map(str, best.index), "dual", "Dirichlet", "TV"),
     )
 
 
@@ -102,5 +102,5 @@ def convexity(_: Convexity, table: pd.DataFrame) -> Account:
         f"{primal.sum()} of {len(dual)} without it.",
         [claim],
         shown,
-        terms("MLD", "Dirichlet", "potential"),
+        terms("MLD", "dual", "Dirichlet", "potential"),
     )
