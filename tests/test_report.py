@@ -1,28 +1,43 @@
-from itertools import combinations
+from collections import UserDict
+from functools import partial
+from pathlib import Path
 
 import matplotlib.style
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from matplotlib.artist import getp
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
 from test_report_tables import AWKWARD, STEPS, fail, study, write_tables
 
-from mld.report.figures.draw import pages, save_pages
-from mld.report.figures.page import SETTINGS
+import mld
+from mld.measurements import Compiled
+from mld.report.figures.draw import painters, save_page
+from mld.report.figures.page import HEIGHT, SETTINGS, SMALLEST, WIDTH, clipped, text_width, wrap
 from mld.report.figures.styles import KNOWN, assign_styles
-from mld.report.files import FORMATS, figure_stems, slug
+from mld.report.files import FORMATS, OVERVIEWS, figure_stem, figure_stems, slug
+from mld.results.workers import share_out
 from mld.study.tables import Tables
+
+
+class Figures(UserDict):
+    """Each is drawn when it is first looked at."""
+
+    def __getitem__(self, kind):
+        if callable(self.data[kind]):
+            self.data[kind] = self.data[kind]().figure
+        return self.data[kind]
 
 
 @pytest.fixture
 def draw(tmp_path):
     def figures(tables):
         write_tables(tables, tmp_path)
-        stems = figure_stems(tables["rates"].experiment)
-        return {
-            stem.split(".")[-1]: page.figure for stem, page in pages(Tables.read(tmp_path), stems)
-        }
+        own = painters(Tables.read(tmp_path))
+        return Figures({stem.split(".")[-1]: paint for stem, paint in own.items()})
 
     with matplotlib.style.context(["default", SETTINGS]):
         yield figures
@@ -34,6 +49,19 @@ def lines(figure, role):
 
 def words(figure):
     return " ".join(text.get_text() for text in figure.findobj(Text))
+
+
+def assert_printable(figure):
+    """On one page, in type that can be read, with no words cut off or on top of others."""
+    assert all(figure.get_size_inches() <= (WIDTH, HEIGHT))
+    renderer = FigureCanvasAgg(figure).get_renderer()
+    texts = [*figure.texts, *(text for axes in figure.axes for text in axes.texts)]
+    assert min(text.get_fontsize() for text in texts) >= SMALLEST
+    boxes = [text.get_window_extent(renderer) for text in texts]
+    assert all(figure.bbox.contains(*corner) for box in boxes for corner in box.corners())
+    assert [
+        t.get_text() for t, b in zip(texts, boxes, strict=True) if b.count_overlaps(boxes) > 1
+    ] == []
 
 
 def test_lines_are_the_tables_numbers(draw):
@@ -48,8 +76,7 @@ def test_lines_are_the_tables_numbers(draw):
         np.testing.assert_allclose(lines(figures[kind], "value"), points)
     assert "dimension 8" in words(figures["distance"])
     assert lines(figures["bias"], "left_out") == [[[0.1, 0.2]], [[0.1, 0.8]]]
-    assert "mld: 2.00 → 1.75" in words(figures["cost-dim"])
-    assert "1.75 [4] (1.70, 1.80)" in words(figures["rates"])
+    assert "mld 1.75 (slope 2.00" in words(figures["cost-dim"])
 
 
 def test_reference_triangle_has_the_slope_written_beside_it(draw):
@@ -110,12 +137,87 @@ def test_awkward_labels_stay_literal_inside_the_page_and_apart(draw):
     tables = study([*AWKWARD, *list(KNOWN)[:9]], ["tv", "kl"], experiment="../$x_$ " + "m" * 90)
     tables["rates"].loc[tables["rates"].sampler == AWKWARD[3], "kind"] = "myula"
     for name, figure in draw(fail(tables, "mld", "infinite")).items():
-        FigureCanvasAgg(figure).draw()
         assert all(label in words(figure) for label in AWKWARD[3 * (name == "talk") : -1])
-        texts = [text for text in figure.findobj(Text) if text.get_visible() and text.get_text()]
-        boxes = [text.get_window_extent() for text in texts]
-        assert all(figure.bbox.contains(*corner) for box in boxes for corner in box.corners())
-        assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
+        assert_printable(figure)
+
+
+@pytest.mark.parametrize(("experiments", "samplers"), [(40, 20), (1, 90)])
+def test_a_large_study_with_long_names_fits_the_page(tmp_path, experiments, samplers):
+    write_tables(study(metrics=["w2", "tv", "kl"], steps=STEPS[1:]), tmp_path)
+    labels = [f"a sampler {'with a very long name ' * 5}[option={i}]" for i in range(samplers)]
+    names = [f"an experiment {'on a target ' * 20}[option={i}]" for i in range(experiments)]
+    grid = pd.DataFrame({"experiment": names}).merge(pd.DataFrame({"sampler": labels}), "cross")
+    tables = Tables(
+        **{
+            name: grid.merge(table.drop(columns=[*grid]), "cross")
+            for name, table in vars(Tables.read(tmp_path)).items()
+        }
+    )
+    own = painters(tables)
+    with matplotlib.style.context(["default", SETTINGS]):
+        assert_printable(own["overview"]().figure)
+        for stem in ("rates", "ranking", figure_stem(names[0], "cost-dim")):
+            assert_printable(figure := own[stem]().figure)
+            shown = sum(text.get_text().startswith("a sampler") for text in figure.texts)
+            total = samplers * (experiments if stem in OVERVIEWS else 1)
+            assert shown >= 20
+            assert shown == total or f"no room for {total - shown} more" in words(figure)
+
+
+@pytest.mark.parametrize("name", ["default", "samplers", "full", "bodies"])
+def test_a_shipped_study_needs_no_more_room(name):
+    own = painters(mld.load(Path(__file__).parents[1] / "results" / name)._measured)
+    for stem in ("rates", "ranking", "seconds"):
+        assert "no room" not in words(own[stem]().figure)
+
+
+@given(st.text("aW i-", max_size=80), st.floats(0.5, 3), st.integers(1, 3))
+def test_lines_keep_their_width_and_the_texts_end(text, width, most):
+    lines, cut = wrap(text, width), clipped(text, width, most)
+    assert "".join(lines).replace(" ", "") == text.replace(" ", "")
+    assert all(text_width(line) <= width + 1e-9 for line in (*lines, *cut))
+    assert len(cut) == min(most, len(lines))
+    assert "".join(cut)[-1:] == text.strip()[-1:]
+
+
+def marks(figure, **look):
+    """The x of each point of the figure's own lines that look so."""
+    own = [a for a in figure.artists if all(getp(a, key) == value for key, value in look.items())]
+    return [x for line in own for x in line.get_xdata() if not np.isnan(x)]
+
+
+def places(figure, label):
+    return [text.get_position()[0] for text in figure.texts if text.get_text() == label]
+
+
+def test_exponents_and_bounds_lie_at_their_ticks(draw):
+    tables = fail(study(["mld", "gone"]), "gone", "diverged")
+    tables["rates"].loc[:2, "exponent"] = 2, 1, 0.5  # of the bias, the accuracy and the dimension
+    figure = draw(tables)["rates"]
+    wanted = [places(figure, tick)[column] for tick, column in (("2", 2), ("1", 0), ("0.5", 1))]
+    assert marks(figure, marker="s")[1:] == pytest.approx(wanted)  # the first is the legend's
+    assert sorted(marks(figure, marker="|")) == pytest.approx(places(figure, "4"))
+    assert "gone" not in words(figure)
+    assert "diverged (3). Rows with no exponent at all (1) are left out" in words(figure)
+
+
+def test_bars_are_the_costs_and_only_one_figure_has_seconds(draw):
+    tables = study(["slow", "mld", "odd", "lost"], dims=[10], steps=[0.01])
+    tables["complexity"].loc[0, ["iterations", "gradients"]] = 1e6, 3e6
+    tables["complexity"]["compiled"] = [Compiled.NOT_PURE, Compiled.YES, "", ""]
+    figures = draw(fail(fail(tables, "odd", "unsupported"), "lost", "diverged"))
+    ranking, seconds = figures["ranking"], figures["seconds"]
+    ends = [
+        marks(ranking, color=assign_styles(["slow", "mld"])[s].tint(0.3))[1]
+        for s in ("mld", "slow")
+    ]
+    assert ends == pytest.approx(places(ranking, "10⁵") + places(ranking, "10⁶"))
+    assert "box TV ≤ 0.01, dimension 10 mld slow lost" in words(ranking)
+    assert "100,000 1 million 3 million gradients diverged" in words(ranking)
+    assert "unsupported: odd." in words(ranking)
+    assert "100 µs" in words(seconds)
+    assert len(places(seconds, "not compiled")) == 1
+    assert "µs" not in words(ranking)
 
 
 def test_styles_are_distinct_and_fixed_for_known_samplers():
@@ -127,11 +229,13 @@ def test_styles_are_distinct_and_fixed_for_known_samplers():
 def test_a_study_of_one_point_gives_every_file_and_the_same_bytes_twice(tmp_path):
     write_tables(study(dims=[1], steps=[0.01], experiment="../x"), tmp_path)
     stems = figure_stems(["../x"])
-    save_pages(pages(Tables.read(tmp_path), stems), tmp_path / "first")
+    own = painters(Tables.read(tmp_path))
+    for stem in stems:
+        save_page(own, stem, tmp_path / "first")
     with matplotlib.rc_context(
         {"lines.markersize": 9, "axes.facecolor": "red", "savefig.bbox": "tight"}
     ):
-        save_pages(pages(Tables.read(tmp_path), stems), tmp_path / "second")
+        share_out(partial(save_page, own, figures=tmp_path / "second"), stems, 2)
     first, second = (
         {path.name: path.read_bytes() for path in (tmp_path / folder).iterdir()}
         for folder in ("first", "second")

@@ -14,6 +14,7 @@ from test_report_tables import AWKWARD, study, write_tables
 
 import mld
 from mld.cli import main
+from mld.report.files import OVERVIEWS
 from mld.study.tables import COLUMNS, KEYS
 
 RELEASED = Path(__file__).with_name("data") / "format-1"
@@ -65,7 +66,7 @@ def test_format_1_loads_whole_and_gains_its_laws(results):
 
 def test_plot_draws_format_1_beside_its_folder(released, tmp_path):
     assert main(["plot", str(released)]) == 0
-    assert len(list((tmp_path / "figures" / "copy").iterdir())) == 2 * (3 + 2 * 4)
+    assert len(list((tmp_path / "figures" / "copy").iterdir())) == 2 * (len(OVERVIEWS) + 2 * 4)
     assert (released / "report.html").read_text(encoding="utf-8").count("<img") == 8
     assert all((released / f.name).read_bytes() == f.read_bytes() for f in RELEASED.iterdir())
 
@@ -75,11 +76,11 @@ def test_plot_needs_no_plug_in_and_says_what_it_lacks(tmp_path, capsys):
     (folder / "curves.csv").unlink()
     before = sorted(folder.iterdir())
     assert main(["plot", str(folder), "--out", str(tmp_path / "out")]) == 0
-    assert "has no curves.csv: box.distance" in capsys.readouterr().out
-    assert len(list((tmp_path / "out").glob("*.png"))) == 6
+    assert "0 kept as they were, and 1 not drawn" in capsys.readouterr().out
+    assert len(list((tmp_path / "out").glob("*.png"))) == len(OVERVIEWS) + 3
     assert (tmp_path / "out" / "report.html").exists()
     assert sorted(folder.iterdir()) == before
-    with pytest.raises(ValueError, match=r"no curves\.csv"):
+    with pytest.raises(ValueError, match=r"no curves\.csv.*: mld run STUDY"):
         mld.load(folder).plot("distance")
 
 
@@ -163,6 +164,16 @@ def test_a_panel_fits_a_column_in_the_users_settings(results, ax, kind):
     for part in (ax.get_legend(), ax.xaxis.label, ax.yaxis.label):
         assert all(ax.figure.bbox.contains(*xy) for xy in part.get_window_extent().corners())
     assert ax.bbox.width > 0.65 * ax.figure.bbox.width
+
+
+@pytest.mark.parametrize("kind", ["distance", "bias", "cost-accuracy", "cost-dim"])
+@pytest.mark.parametrize("experiment", ["box", "simplex"])
+def test_a_panels_legend_covers_no_line(results, ax, kind, experiment):
+    results.plot(kind, experiment=experiment, ax=ax).figure.canvas.draw()
+    legend = ax.get_legend().get_window_extent()
+    for line in ax.lines:
+        path = line.get_path().transformed(line.get_transform())
+        assert len(path) < 2 or not path.intersects_bbox(legend, filled=False)
 
 
 def test_a_second_panel_keeps_the_first_in_view(results, ax):

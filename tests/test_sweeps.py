@@ -167,7 +167,7 @@ def test_eight_values_make_one_figure_and_every_document_has_the_exponent(tmp_pa
     results.draw(tmp_path / "figures")
     results.write_documents(results.folder, tmp_path / "figures")
     files = {path.name for path in (tmp_path / "figures").iterdir()}
-    assert len(files) == 18
+    assert len(files) == 20
     assert {
         "a.cost-condition_number.png",
         f"{figure_stem(plan.experiments[0], 'bias')}.pdf",

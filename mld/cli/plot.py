@@ -7,6 +7,9 @@ from pathlib import Path
 from mld.report.files import PAGE
 from mld.results import load
 
+_MOST_CORES = 4
+"""Each takes about 150 MB, and with more, most of the wait is for the start and the page."""
+
 
 def main(arguments: Namespace) -> int:
     results = load(arguments.folder)
@@ -15,9 +18,11 @@ def main(arguments: Namespace) -> int:
     beside = folder.parent.name == "results"
     usual = folder.parents[1] / "figures" / folder.name if beside else folder / "figures"
     figures, documents = arguments.out or usual, arguments.out or results.folder
-    results.draw(figures)
+    results.draw(figures, cores=min(os.cpu_count() or 1, _MOST_CORES))
     results.write_documents(documents, figures)
     if lacking := [stem for stem, able in results.stems().items() if not able]:
-        print(f"Not drawn, since {results.folder} has no curves.csv: {', '.join(lacking)}")
+        kept = sum((figures / f"{stem}.png").exists() for stem in lacking)
+        print(f"Distance figures: {kept} kept as they were, and {len(lacking) - kept} not drawn.")
+        print(results.why_no_curves())
     print(f"Figures: {figures}\nReport:  {documents / PAGE}")
     return 0

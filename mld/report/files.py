@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from mld.rates.sweeps import Member, families
 from mld.report.figures.panels import KINDS, swept_kind
 
-OVERVIEWS = ("overview", "rates", "talk", "ranking")
+OVERVIEWS = ("overview", "rates", "talk", "ranking", "seconds")
 """Each is a module of `figures`, whose `draw` makes a page of a study's tables."""
 
 FORMATS = ("png", "pdf")

@@ -1,7 +1,9 @@
 """A finished study, from its stored tables alone: nothing here runs a chain or a user's code."""
 
+import shlex
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from numbers import Real
 from os import PathLike
 from pathlib import Path
@@ -19,6 +21,7 @@ from mld.report.figures import draw, single
 from mld.report.figures.panels import PlotKind, drawable_kinds, plot_kinds
 from mld.report.figures.styles import assign_styles
 from mld.results.reading import read_all
+from mld.results.workers import share_out
 from mld.settings import at, choose
 from mld.study.provenance import FILE, Provenance
 from mld.study.tables import COLUMNS, Tables
@@ -70,10 +73,12 @@ class Results:
         `dims`, `accuracies` and `step_sizes` choose points or lines; by default each sampler has
         one line. `styles` maps a sampler to Matplotlib's line properties, `label` among them.
         """
+        if self.rates.empty:
+            raise ValueError(f"{self.folder} has no experiments to draw this from")
         kinds = plot_kinds(tables := self._measured)
         plot = kinds[choose(kind, kinds, "kind of plot")]
         if kind not in drawable_kinds(tables):
-            raise ValueError(f"{self.folder} has no {plot.table}.csv to draw this from")
+            raise ValueError(self.why_no_curves())
         tables = plot.source(tables)
         names = list(tables.rates.experiment.unique())
         if experiment is None and len(names) > 1:
@@ -113,12 +118,19 @@ class Results:
         subjects = sections.subjects(self.provenance.study).values()
         return own | {subject.stem: True for each in subjects for subject in each}
 
-    def draw(self, figures: Path, stems: Container[str] | None = None) -> None:
-        """Write these of the study's figures, or all that can be drawn."""
-        chosen = {s for s, able in self.stems().items() if able and (stems is None or s in stems)}
-        draw.save_pages(draw.pages(self._measured, chosen), figures)
-        drawings = (one for chapter in self._chapters() for one in chapter.drawings)
-        draw.save_pages(((d.stem, d.draw()) for d in drawings if d.stem in chosen), figures)
+    def why_no_curves(self) -> str:
+        study = shlex.quote(self.provenance.source or "STUDY.yaml")
+        return (
+            f"{self.folder} has no curves.csv, which is large and is often not shared. To get it, "
+            f"run the study again: mld run {study}"
+        )
+
+    def draw(self, figures: Path, stems: Container[str] | None = None, cores: int = 1) -> None:
+        """Write these of the study's figures, or all that can be drawn. No other file changes."""
+        chosen = [s for s, able in self.stems().items() if able and (stems is None or s in stems)]
+        painters = {one.stem: one.draw for chapter in self._chapters() for one in chapter.drawings}
+        painters |= draw.painters(self._measured)
+        share_out(partial(draw.save_page, painters, figures=figures), chosen, cores)
 
     def write_documents(self, folder: Path, figures: Path) -> None:
         """Write the page and the rate tables to `folder`, with the drawn `figures`."""

@@ -21,8 +21,8 @@ from mld.study.references import reference_key
 from mld.study.schema import read_study
 from mld.study.tables import build_tables, plan_members
 
-FIGURES_A_JOB = 20
-"""A job takes as long to start as several figures take to draw."""
+FIGURES_A_JOB = 32
+"""A job starts as slowly as ten figures are drawn. The default study has two, for two cores."""
 
 
 class StudyRun:

@@ -1,36 +1,54 @@
 """Every figure of a study, drawn from its CSV files alone."""
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
 import matplotlib.style
+import pandas as pd
 
 from mld.report.figures.page import SETTINGS, Page
-from mld.report.figures.panels import plot_kinds
+from mld.report.figures.panels import PlotKind, plot_kinds
 from mld.report.figures.plots import draw_panels
 from mld.report.figures.styles import assign_styles
 from mld.report.files import FORMATS, OVERVIEWS, figure_stem, subjects
 from mld.study.tables import Tables
 
+Painters = Mapping[str, Callable[[], Page]]
+"""By the stems of their files. Call them under SETTINGS."""
 
-def save_pages(pages: Iterable[tuple[str, Page]], figures: Path) -> None:
+
+def save_page(painters: Painters, stem: str, figures: Path) -> None:
     # Starting from the defaults keeps a user's matplotlibrc from changing the files.
     with matplotlib.style.context(["default", SETTINGS]):
-        for stem, page in pages:
-            for extension in FORMATS:
-                page.save(figures / f"{stem}.{extension}")
+        page = painters[stem]()
+        for extension in FORMATS:
+            page.save(figures / f"{stem}.{extension}")
 
 
-def pages(tables: Tables, stems: Container[str]) -> Iterator[tuple[str, Page]]:
-    """The figures of these file stems, each with its own. Draw them under SETTINGS."""
-    for stem in filter(stems.__contains__, OVERVIEWS):
-        yield stem, import_module(f"mld.report.figures.{stem}").draw(tables.plain)
-    kinds = plot_kinds(tables)
-    for name, keys in subjects(tables.plain.rates.experiment.unique(), tables.members).items():
+def painters(tables: Tables) -> Painters:
+    kinds, plain = plot_kinds(tables), tables.plain
+    found = {
+        stem: partial(import_module(f"mld.report.figures.{stem}").draw, plain) for stem in OVERVIEWS
+    }
+    for name, keys in subjects(plain.rates.experiment.unique(), tables.members).items():
         for key in keys:
-            if (stem := figure_stem(name, key)) in stems:
-                kind = kinds[key]
-                own = kind.source(tables).where("experiment", [name])
-                panels = [kind.panel(own, metric, None) for metric in own.rates.metric.unique()]
-                yield stem, draw_panels(name, panels, assign_styles(tables.rates.sampler))
+            found[figure_stem(name, key)] = partial(_experiment, tables, name, kinds[key])
+    return found
+
+
+def _experiment(tables: Tables, name: str, kind: PlotKind) -> Page:
+    # A swept family has another name than its members, so it is cut out only afterwards.
+    own = kind.source(tables if kind.axis else tables.where("experiment", [name]))
+    own = own.where("experiment", [name])
+    own = replace(own, **{key: _as_objects(table) for key, table in vars(own).items()})
+    panels = [kind.panel(own, metric, None) for metric in own.rates.metric.unique()]
+    return draw_panels(f"{name}: {kind.title}", panels, assign_styles(tables.rates.sampler))
+
+
+def _as_objects(table: pd.DataFrame) -> pd.DataFrame:
+    """With its text in one block, from which a panel's many small selections are far quicker."""
+    texts = table.select_dtypes(exclude="number").columns
+    return pd.concat([table.drop(columns=texts), table[texts].astype(object)], axis=1).copy()

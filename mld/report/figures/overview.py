@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from mld.report.figures.page import GREY, LINE, MARGIN, Page, text_width, wrap
+from mld.report.figures.page import BOLD, GREY, LINE, MARGIN, WIDTH, Page, clipped, text_width
 from mld.report.figures.styles import Style, assign_styles
 from mld.report.names import METRIC_TERMS
 from mld.report.tables.duels import Outcome
@@ -17,7 +17,7 @@ from mld.report.tables.headline import HeadRow, sound, why_none
 from mld.report.tables.rates import Rate
 from mld.study.tables import Tables
 
-_WIDTH, _NAMES, _GAP, _ROW, _TOP = 7.0, 1.4, 0.22, 0.23, 0.62
+_NAMES, _GAP, _ROW, _TOP = 1.4, 0.22, 0.23, 0.62
 _TICKS = (0, 0.5, 1, 2, 4, 8, 16, 32)
 _PRINTED: dict[str, Any] = {"marker": "D", "color": "black", "markerfacecolor": "white"}
 _IN_FULL: dict[str, Any] = {"marker": "|", "color": GREY, "markersize": 6, "markeredgewidth": 1}
@@ -28,23 +28,25 @@ def draw(tables: Tables) -> Page:
     rows = Findings(tables).rows()
     targets = [(target, list(own)) for target, own in groupby(rows, lambda row: row.target)]
     height = _ROW * (len(rows) + len(targets))
-    page = Page(_WIDTH, _TOP + height + 0.85, dpi=200)
+    page = Page(WIDTH, _TOP + height + 0.85, dpi=200)
     distance = METRIC_TERMS[rows[0].dim.metric].title
     title = f"Iterations to reach a {distance} of ε in dimension d"
     page.text(MARGIN, MARGIN + 0.05, title, size=9, weight="bold")
     titles = ["exponent of d", "exponent of 1/ε"]
     titles += ["iterations, against MLD's"] if any(row.rival for row in rows) else []
-    width = (_WIDTH - MARGIN - _NAMES) / len(titles)
+    width = (WIDTH - MARGIN - _NAMES) / len(titles)
     panels = [
         page.axes(_NAMES + _GAP + index * width, _TOP, width - _GAP, height)
         for index in range(len(titles))
     ]
     styles, y = assign_styles(row.dim.kind for row in rows), 0.5
     for target, own in targets:
-        page.text(MARGIN, _TOP + y * _ROW, _fitted(target, 0.85 * _WIDTH), weight="bold")
+        page.lines(
+            MARGIN, _TOP + y * _ROW, clipped(target, (WIDTH - 2 * MARGIN) / BOLD), weight="bold"
+        )
         for row in own:
             y += 1
-            name = _fitted(row.sampler, _NAMES - 0.1) + (" *" if row.sampled else "")
+            name = "".join(clipped(row.sampler, _NAMES - 0.1)) + (" *" if row.sampled else "")
             page.text(MARGIN + 0.1, _TOP + y * _ROW, name)
             for axes, rate in zip(panels, (row.dim, row.epsilon), strict=False):
                 _exponent(axes, y, rate, styles[row.dim.kind])
@@ -60,11 +62,6 @@ def draw(tables: Tables) -> Page:
         _ratio_axis(axes, [row.ratio for row in rows])
     _legend(page, _TOP + height + 0.4, rows)
     return page
-
-
-def _fitted(name: str, width: float) -> str:
-    first, *rest = wrap(name, width) or [""]
-    return f"{first[:-1]}…" if rest else first
 
 
 def _exponent(axes: Axes, y: float, rate: Rate, style: Style) -> None:

@@ -3,8 +3,8 @@
 A layout engine would measure every label again for each format, and triple the drawing time.
 """
 
-import textwrap
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -26,6 +26,16 @@ FONT_SIZE = 7
 LINE = 0.13
 MARGIN = 0.1
 GREY = "#595959"
+FAINT = "#E6E6E6"
+TITLE_SIZE = 9
+BOLD = 1.2
+"""At most so much wider are bold letters than those that `text_width` measures."""
+
+WIDTH, HEIGHT, SMALLEST = 7.0, 9.0, 6.5
+"""To print as it is on A4 or Letter: the most inches of a figure, and the least points of type."""
+
+Segment = tuple[float, float, float, float]
+"""From x₀, y₀ to x₁, y₁."""
 
 SETTINGS: dict[Any, Any] = {
     "font.family": FONT,
@@ -56,12 +66,33 @@ def text_width(text: str) -> float:
     return sum(map(_advance, text))
 
 
+def _head(text: str, width: float) -> str:
+    """As much of the text's start as fits, and at least a letter."""
+    fitting = np.searchsorted(np.cumsum([*map(_advance, text)]), width, side="right")
+    return text[: max(1, int(fitting))]
+
+
 def wrap(text: str, width: float) -> list[str]:
-    for columns in range(len(text), 1, -1):
-        lines = textwrap.wrap(text, columns)
-        if all(text_width(line) <= width for line in lines):
-            return lines
-    return [text]
+    """Lines that break at spaces, and within a word only if it is wider than a line."""
+    lines, rest = [], " ".join(text.split())
+    while rest:
+        line = _head(rest, width)
+        if line != rest:
+            line = rest[: len(line) + 1].rpartition(" ")[0] or line
+        lines.append(line)
+        rest = rest[len(line) :].lstrip()
+    return lines
+
+
+def clipped(text: str, width: float, lines: int = 1) -> list[str]:
+    """At most so many lines. The end is kept, since that is where a sweep's names differ."""
+    whole = wrap(text, width)
+    if len(whole) <= lines:
+        return whole
+    rest, half = " ".join(whole[lines - 1 :]), (width - _advance("…")) / 2
+    ending = _head(" ".join(text.split())[::-1], half)[::-1]
+    start = _head(rest if lines > 1 else " ".join(text.split()), half)
+    return [*whole[: lines - 1], f"{start}…{ending}"]
 
 
 class Page:
@@ -85,6 +116,20 @@ class Page:
         """A horizontal line, with any marker at its middle."""
         x = [left, (left + right) / 2, right]
         self.figure.add_artist(Line2D(x, [y] * 3, markevery=[1], transform=self._inches, **style))
+
+    def segments(self, ends: Iterable[Segment], **style: Any) -> None:
+        """As one artist, which is far quicker than one for each."""
+        gap = math.nan, math.nan
+        self._path([xy for x0, y0, x1, y1 in ends for xy in ((x0, y0), (x1, y1), gap)], **style)
+
+    def dots(self, places: Iterable[tuple[float, float]], **style: Any) -> None:
+        self._path(list(places), linestyle="", **style)
+
+    def _path(self, points: list[tuple[float, float]], **style: Any) -> None:
+        if points:
+            x, y = np.transpose(points)
+            style = {"solid_capstyle": "butt", **style}
+            self.figure.add_artist(Line2D(x, y, transform=self._inches, **style))
 
     def axes(self, left: float, top: float, width: float, height: float) -> Axes:
         bottom = 1 - (top + height) / self.height

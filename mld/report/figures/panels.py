@@ -19,6 +19,16 @@ from mld.study.tables import Tables
 CROWD = 4
 """With more samplers than this, a panel shows fewer lines of each."""
 
+_STEPS = "A sampler has a line for each of its step sizes, from light to dark."
+_BIAS = (
+    "The limit is where a chain ends up after many iterations. Its distance from the target falls "
+    "as the step size to the power given, with an interval: higher is better."
+)
+_GROWTH = (
+    "Iterations grow with the exponent given, times a logarithm: lower is better. The slope is "
+    "that of the points, logarithm and all. “Off by” is how far the fit misses costs it never saw."
+)
+
 
 @dataclass(frozen=True)
 class Series:
@@ -40,6 +50,9 @@ class Panel:
     x_label: str
     y_label: str
     heading: str
+    """Of the words that the legend has for each sampler."""
+    explanation: str
+    """Of those words, in sentences."""
     place: str = ""
     """The dimensions or accuracies of its lines."""
     series: list[Series] = field(default_factory=list)
@@ -57,7 +70,7 @@ def _distance(tables: Tables, metric: str, count: int | None) -> Panel:
     dim, name = _best_covered(tables), METRICS[metric].label
     curves = curves.assign(x=curves.iteration, y=curves.value)[curves.dim == dim]
     rows, count = curves[curves.metric == metric], count or 3 - (curves.sampler.nunique() > CROWD)
-    labels = "iteration", f"{name} to the target{_bound(rows)}", "step sizes, from light to dark"
+    labels = "iteration", f"{name} to the target{_bound(rows)}", "step sizes", _STEPS
     panel = Panel(name, *labels, f"dimension {dim}", why_empty=_failures(rows))
     for sampler, own in rows.groupby("sampler", sort=False):
         lines = _lines(own, "step_size", _steps(curves[curves.sampler == sampler], count))
@@ -74,7 +87,7 @@ def _distance(tables: Tables, metric: str, count: int | None) -> Panel:
 def _bias(tables: Tables, metric: str, count: int | None) -> Panel:
     rows = _one_setting(_bracketed(tables.bias[tables.bias.metric == metric]), tables.bias)
     rows, name = rows.assign(x=rows.step_size, y=rows.value), METRICS[metric].label
-    panel = Panel(name, "step size", f"{name} of the limit{_bound(rows)}", "slope (interval)")
+    panel = Panel(name, "step size", f"{name} of the limit{_bound(rows)}", "exponent", _BIAS)
     return _fill(panel, rows, "dim", count, tables, Quantity.BIAS_VS_STEP)
 
 
@@ -106,7 +119,7 @@ def _cost_panel(rows: pd.DataFrame, metric: str, x_label: str) -> Panel:
     name = METRICS[metric].label
     unit = " √(tr Cov)" if METRICS[metric].is_length and (rows.w2_unit != 1).any() else ""
     y_label = f"iterations to {name} ≤ ε{unit}{_bound(rows)}"
-    return Panel(name, x_label, y_label, "slope → exponent; the law's held-out error")
+    return Panel(name, x_label, y_label, "exponent", _GROWTH)
 
 
 @dataclass(frozen=True)
@@ -117,6 +130,7 @@ class PlotKind:
     x: str
     lines: str
     """The column in which a sampler's lines differ."""
+    title: str
     caption: str
     axis: str = ""
     """The swept option that it is along, if any."""
@@ -129,14 +143,28 @@ class PlotKind:
 _COST = "Iterations to reach an accuracy, at the best step, against the"
 KINDS = {
     "distance": PlotKind(
-        _distance, "curves", "iteration", "step_size", "Distance to the target, at a few steps."
+        _distance,
+        *("curves", "iteration", "step_size"),
+        "how the distance to the target falls",
+        "Distance to the target, at a few steps.",
     ),
-    "bias": PlotKind(_bias, "bias", "step_size", "dim", "The limit's distance against the step."),
+    "bias": PlotKind(
+        _bias,
+        *("bias", "step_size", "dim"),
+        "the error that a step size leaves",
+        "The limit's distance against the step.",
+    ),
     "cost-accuracy": PlotKind(
-        partial(_cost, by="dim"), "complexity", "epsilon", "dim", f"{_COST} accuracy."
+        partial(_cost, by="dim"),
+        *("complexity", "epsilon", "dim"),
+        "the cost of a smaller error ε",
+        f"{_COST} accuracy.",
     ),
     "cost-dim": PlotKind(
-        partial(_cost, by="epsilon"), "complexity", "dim", "epsilon", f"{_COST} dimension."
+        partial(_cost, by="epsilon"),
+        *("complexity", "dim", "epsilon"),
+        "the cost of more dimensions",
+        f"{_COST} dimension.",
     ),
 }
 
@@ -150,7 +178,8 @@ def plot_kinds(tables: Tables) -> dict[str, PlotKind]:
     kinds = dict(KINDS)
     for axis in filter(None, tables.rates.axis.unique()):
         panel, caption = partial(_swept_cost, axis=axis), f"{_COST} swept option {axis}."
-        kinds[swept_kind(axis)] = PlotKind(panel, "complexity", "value", "epsilon", caption, axis)
+        texts = f"the cost against {words(axis)}", caption
+        kinds[swept_kind(axis)] = PlotKind(panel, "complexity", "value", "epsilon", *texts, axis)
     return kinds
 
 
@@ -179,17 +208,31 @@ def _fill(
         lines, fit = _lines(own, by, levels), fits[str(sampler), own.metric.iloc[0], quantity]
         panel.series += (_with_fit(line, fit) for line in lines)
         if quantity == Quantity.BIAS_VS_STEP:
-            slope, more = f"{fit.exponent:z.2f} {fit.interval}", [own.settings.iloc[0]]
+            more = [own.settings.iloc[0]]
         else:
-            slope = f"{fit.raw_exponent:z.2f} → {fit.exponent:z.2f}"
             missing = own.status[~_drawable(own)].value_counts(sort=False)
-            more = [f"{fit.law.held_out_error:.0%}" if fit.law.held_out_points else ""]
-            more += [words(f"{number} {status}") for status, number in missing.items()]
-        text = _join(slope if fit.resolved else f"{fit.measured} {fit.interval}".strip(), *more)
+            more = [words(f"{number} {status}") for status, number in missing.items()]
+        text = _join(_exponent(fit), *more)
         panel.legend[str(sampler)] = text if lines else _failures(own)
         if lines:
             panel.rates[fit.sampler] = fit
     return panel
+
+
+def without_exponent(rate: Rate) -> str:
+    """What stands for an exponent that is unresolved, or whose law fails."""
+    if not rate.shown:
+        return words(rate.outcome)
+    return f"no exponent (slope {rate.raw_exponent:z.2f})"
+
+
+def _exponent(rate: Rate) -> str:
+    if not rate.resolved:
+        return without_exponent(rate)
+    if rate.quantity is Quantity.BIAS_VS_STEP:
+        return f"{rate.exponent:z.2f} ({rate.low:z.2f} to {rate.high:z.2f})"
+    error = f", off by {rate.law.held_out_error:.0%}" if rate.law.held_out_points else ""
+    return f"{rate.exponent:z.2f} (slope {rate.raw_exponent:z.2f}{error})"
 
 
 def _with_fit(series: Series, rate: Rate) -> Series:

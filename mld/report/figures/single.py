@@ -5,22 +5,28 @@ from dataclasses import replace
 from typing import Any
 
 import matplotlib
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cbook import normalize_kwargs
 from matplotlib.colors import to_hex
+from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
 
 from mld.rates import Quantity
 from mld.rates.published import CONDITION_NUMBER, Swept
 from mld.report.figures.marks import draw_series, own_ticks, ranges
-from mld.report.figures.panels import Panel
+from mld.report.figures.panels import Panel, without_exponent
 from mld.report.figures.plots import log_ticks
 from mld.report.figures.styles import Style
 from mld.report.tables.latex import escape
 
 COLUMN = 3.3, 2.6
 """A journal's column, and a height for it, in inches."""
+
+_CLEARANCE = 1.2  # a layout engine may yet shrink the axes around the legend
+_TALLEST = 0.7  # to clear a legend of more than this share of the height would flatten the lines
+_SAMPLES = 20  # on each straight piece of a line
 
 # Many text fonts lack these signs, and LaTeX refuses them.
 _SIGNS = {"ε": r"$\varepsilon$", "≤": r"$\leq$", "√(tr Cov)": r"$\sqrt{\mathrm{tr\,Cov}}$"}
@@ -56,10 +62,6 @@ def draw_panel(
             for new, old in ((x, axes.get_xlim()), (y, axes.get_ylim()))
         )
     axes.set(xscale=panel.x_scale, yscale="log", xlim=x, ylim=y)
-    for axis, ticks in ((axes.xaxis, own_ticks(panel, *x) or _plain(*x)), (axes.yaxis, _plain(*y))):
-        if ticks:
-            axis.set_ticks(*ticks)
-            axis.set_minor_locator(NullLocator())
     axes.set_xlabel(_math(panel.x_label), parse_math=True)
     axes.set_ylabel(_math(panel.y_label), parse_math=True)
     for sampler, reason in panel.legend.items():
@@ -81,6 +83,35 @@ def draw_panel(
         box = axes.legend(title=_math(panel.place), **_compact())
         for text in (box.get_title(), *box.get_texts()):
             text.set_parse_math(True)
+        if matplotlib.rcParams["legend.loc"] == "best":
+            _make_room(axes, box)
+    y = axes.get_ylim()
+    for axis, ticks in ((axes.xaxis, own_ticks(panel, *x) or _plain(*x)), (axes.yaxis, _plain(*y))):
+        if ticks:
+            axis.set_ticks(*ticks)
+            axis.set_minor_locator(NullLocator())
+
+
+def _make_room(axes: Axes, legend: Legend) -> None:
+    """Put the legend in the corner that takes the least stretch of the y axis to clear."""
+    to_shares = axes.transAxes.inverted()
+    width, height = np.multiply(legend.get_window_extent().transformed(to_shares).size, _CLEARANCE)
+    if height > _TALLEST:
+        return
+    traces = []
+    for line in axes.lines:
+        ends = (line.get_transform() + to_shares).transform(line.get_xydata())
+        traces += [ends, *np.linspace(ends[:-1], ends[1:], _SAMPLES)]
+    x, y = np.concatenate(traces).T
+    seen, stretches = (y >= 0) & (y <= 1), {}
+    for side, under in (("left", seen & (x < width)), ("right", seen & (x > 1 - width))):
+        stretches["upper", side] = y[under].max(initial=0) / (1 - height)
+        stretches["lower", side] = (1 - y[under]).max(initial=0) / (1 - height)
+    (end, side), stretch = min(stretches.items(), key=lambda pair: pair[1])
+    legend.set(loc=f"{end} {side}")
+    bottom, top = axes.get_ylim()
+    more = (top / bottom) ** max(stretch - 1, 0)
+    axes.set_ylim((bottom, top * more) if end == "upper" else (bottom / more, top))
 
 
 def _plain(low: float, high: float) -> tuple[list[float], list[str]] | None:
@@ -103,9 +134,8 @@ def _fit_words(panel: Panel, sampler: str, fits: bool) -> str:
         return f"step {_text(panel.legend[sampler])}"
     if not fits:
         return ""
-    sound = rate.resolved and not rate.refuted
-    if not sound:
-        return _text(rate.measured)
+    if not rate.resolved or rate.refuted:
+        return without_exponent(rate)
     if isinstance(rate.quantity, Swept):
         return rf"$\tilde O({_SYMBOLS.get(rate.axis, 'x')}^{{{rate.exponent:z.2f}}})$"
     return _POWERS[rate.quantity].format(rate.exponent)

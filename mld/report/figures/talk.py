@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from mld.distances import METRICS
-from mld.report.figures.page import GREY, LINE, MARGIN, Page, wrap
+from mld.report.figures.page import GREY, LINE, MARGIN, Page, clipped, wrap
 from mld.report.figures.styles import VERDICT_COLOURS
 from mld.report.tables.rates import CAUTION, pivot
 from mld.report.tables.talk import KEY, Complexity, Power, TalkRow, talk_tables
@@ -38,7 +38,7 @@ def draw(stored: Tables) -> Page:
 
 
 def _origin(line: TalkRow) -> list[str]:
-    return wrap(line.origin, _NAMES - 0.15)
+    return clipped(line.origin, _NAMES - 0.15, 3)
 
 
 def _height(line: TalkRow) -> float:
@@ -67,5 +67,5 @@ def _power(page: Page, left: float, y: float, power: Power | None, otherwise: st
         return
     # Braces around a sign keep it from being spaced as an operator.
     dim, epsilon = (re.sub("[-+*]", r"{\g<0>}", text) for text in power)
-    style: dict[str, Any] = {"parse_math": True, "math_fontfamily": "dejavuserif", "size": 9}
+    style: dict[str, Any] = {"parse_math": True, "math_fontfamily": "dejavuserif", "size": 9.5}
     page.text(left, y, rf"$d^{{{dim}}}/\varepsilon^{{{epsilon}}}$", **style)
