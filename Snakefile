@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from mld import sections
+from mld.garbage import lasting
 from mld.runs import PACKAGE, shipped_studies, slurm
 from mld.runs.forecast import Forecast
 from mld.runs.run import read_run
@@ -29,7 +30,7 @@ def in_one_line():
 
 # There is no configfile directive, because Snakemake would merge the user's study into it.
 study, *others = workflow.overwrite_configfiles or [shipped_studies()["default"]]
-with in_one_line():
+with in_one_line(), lasting():
     if others:
         raise ValueError("give one study file at a time")
     RUN = read_run(Path(study), workflow.config_settings.config)

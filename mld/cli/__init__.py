@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from mld.garbage import lasting
 from mld.runs import shipped_studies
 
 
@@ -111,7 +112,9 @@ def main(words: Sequence[str] | None = None) -> int:
         top.error(f"unrecognized arguments: {' '.join(arguments_for_snakemake)}")
     arguments.others = arguments_for_snakemake
     try:
-        return int(importlib.import_module(f"mld.cli.{arguments.command}").main(arguments))
+        with lasting():
+            command = importlib.import_module(f"mld.cli.{arguments.command}")
+        return int(command.main(arguments))
     except (ValueError, OSError) as error:
         from mld.settings import explain
 

@@ -12,7 +12,6 @@ from scipy import special
 
 from mld.arrays import Array
 from mld.distances.groups import GROUPS, Score, halves, margin
-from mld.distances.plug_in import pot
 from mld.distances.witness import blocks
 
 Cloud = NDArray[np.float32]
@@ -88,17 +87,15 @@ class Transport:
     def _squared_w2(self, draws: Array, reference: Array) -> Array:
         """Jackknife pseudo-values of the summed W2² between the expected quantile functions.
 
-        Expectations smooth both functions alike, which can only bring them closer. POT gives the
-        W2² between the groups' averages, and the groups' scatter gives its upward bias.
+        Expectations smooth both functions alike, which can only bring them closer. On a line, W2 is
+        the L2 distance between quantile functions. The groups' scatter gives its upward bias.
         """
-        own, other = draws.mean(axis=0).T, reference.mean(axis=0).T
-        weights = self._weights
-        plain = pot().wasserstein_1d(own, other, weights, weights, p=2, require_sort=False).sum()
         gaps, groups = self._flat(draws - reference), len(draws)
-        scatter = gaps - gaps.mean(axis=0)
-        squares, along = (scatter**2).sum(axis=1), scatter @ gaps.mean(axis=0)
+        mean = gaps.mean(axis=0)
+        scatter = gaps - mean
+        squares, along = (scatter**2).sum(axis=1), scatter @ mean
         influence = 2 * (along - (squares - squares.mean()) / (groups - 2))
-        return plain - squares.mean() / (groups - 1) + influence
+        return mean @ mean - squares.mean() / (groups - 1) + influence
 
 
 def _covariances(cloud: Cloud) -> list[Array]:

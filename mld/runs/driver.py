@@ -13,6 +13,7 @@ from threading import Event, Thread, main_thread
 
 from filelock import FileLock, Timeout
 
+from mld.garbage import lasting
 from mld.runs import HOME
 from mld.runs.launch import Receipt
 
@@ -39,10 +40,11 @@ def _drive(study: str, cores: str, replace: bool, profile: str | None, options: 
         for name in ("XDG_CACHE_HOME", "MPLCONFIGDIR"):
             os.environ.setdefault(name, str(Path(".snakemake", "cache").resolve()))
     # Only now: these take seconds, in which the caller may be stopped.
-    from snakemake import cli
+    with lasting():
+        from snakemake import cli
 
-    from mld.runs.forecast import Forecast
-    from mld.runs.run import read_run
+        from mld.runs.forecast import Forecast
+        from mld.runs.run import read_run
 
     path = Path(study).resolve()
     words = ["--snakefile", str(HOME / "Snakefile"), "--configfile", str(path), "--cores", cores]
@@ -54,7 +56,7 @@ def _drive(study: str, cores: str, replace: bool, profile: str | None, options: 
     if replace:
         arguments.config = [*(arguments.config or ()), "replace=True"]
     (folder := Path(arguments.directory or "")).mkdir(parents=True, exist_ok=True)
-    with chdir(folder):
+    with chdir(folder), lasting():
         # Snakemake would parse the file first, with no limit on what its aliases expand to.
         run = read_run(path, cli.parse_config(arguments.config))
         run.check_name()

@@ -18,12 +18,12 @@ _CONTAINER_LIMITS = "/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.l
 class Forecast:
     def __init__(self, run: StudyRun) -> None:
         self.run, self.jobs, self.reasons = run, list[Job](), Counter[Due]()
-        store, steps = run.layout.cells, run.steps
+        store, steps = run.store, run.steps
         for key, job in run.jobs.items():
             if not steps["measure"][key].done or any(map(store.outdated, job.cells)):
                 due = [(cell, reason) for cell in job.cells if (reason := store.why_due(cell))]
                 self.reasons.update(reason for _, reason in due)
-                self.jobs += [Job(job.title, [cell for cell, _ in due])] if due else []
+                self.jobs += [run.plan.job(job.title, [cell for cell, _ in due])] if due else []
         self.references = [
             j for key, j in run.references.items() if not steps["reference"][key].done
         ]

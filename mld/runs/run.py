@@ -15,9 +15,9 @@ from mld.runs.layout import Layout
 from mld.runs.step import Step
 from mld.settings import at
 from mld.study import provenance
+from mld.study.cache import Store
 from mld.study.fingerprint import code_digest, digest, source_digest
 from mld.study.plan import Plan
-from mld.study.references import reference_key
 from mld.study.schema import read_study
 from mld.study.tables import build_tables, plan_members
 
@@ -42,6 +42,7 @@ class StudyRun:
             }
         self.references, self.jobs = self.plan.references(), self.plan.jobs()
         self.layout = Layout(study, self.plan.experiments, source, plan_members(self.plan))
+        self.store = Store(self.layout.cells.folder, self.plan.identity)
 
     @cached_property
     def steps(self) -> dict[str, dict[str, Step]]:
@@ -54,7 +55,7 @@ class StudyRun:
             steps[rule][key] = Step(title, stamp, needs, *rest)
             return stamp
 
-        store, measured, references = layout.cells, [], {}
+        store, measured, references = self.store, [], {}
         for key, job in self.references.items():
             chains = [store.references.path(key)], (store.folder, job.cells[0].model_dump())
             asked = 2 * job.megabytes, job.minutes, job.seconds
@@ -62,7 +63,7 @@ class StudyRun:
         for key, job in self.jobs.items():
             work = store.folder, [cell.model_dump() for cell in job.cells]
             rest = [*map(store.path, job.cells)], work, 2 * job.megabytes, job.minutes, job.seconds
-            wanted = {reference_key(cell.family, cell.target) for cell in job.cells}
+            wanted = {self.plan.identity(cell).reference for cell in job.cells}
             first = [stamp for own, stamp in references.items() if own in wanted]
             measured.append(add("measure", key, f"Measuring {job.title}", first, *rest))
         for key, task in (pair for own in self.tasks.values() for pair in own.items()):
@@ -91,9 +92,8 @@ class StudyRun:
 
     def drop_stale_stamps(self) -> None:
         """A stamp that does not match its files is of no use to any study, so a dry run may too."""
-        store = self.layout.cells
         for key, job in self.jobs.items():
-            if any(map(store.outdated, job.cells)):
+            if any(map(self.store.outdated, job.cells)):
                 self.steps["measure"][key].stamp.unlink(missing_ok=True)
         for step in (step for own in self.steps.values() for step in own.values()):
             if step.stamp.exists() and not step.done:

@@ -5,6 +5,7 @@ import os
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache, cached_property
 from itertools import accumulate
@@ -46,35 +47,79 @@ class Due(StrEnum):
     DAMAGED = "their stored result is damaged"
 
 
+_REASONS = list(Due)
+
+
 def _named(cell: Cell) -> dict[str, Any]:
-    """The settings, with the sampler as a study file names it."""
+    """The settings but for the dimension, with the sampler as a study file names it."""
     sampler = {"kind": cell.sampler_kind} | cell.sampler_options
-    return cell.model_dump(exclude={"sampler_kind", "sampler_options"}) | {"sampler": sampler}
+    others = cell.model_dump(exclude={"dim", "sampler_kind", "sampler_options"})
+    return others | {"sampler": sampler}
 
 
 def users_files(cell: Cell) -> list[Path]:
     return named_files(for_dimension(_named(cell), cell.dim))
 
 
+def _series(cell: Cell) -> str:
+    return json.dumps(cell.model_dump(exclude={"dim"}))
+
+
+@dataclass(frozen=True)
+class Identity:
+    key: str
+    series: str
+    """The same for cells that differ in their dimension alone."""
+    reference: str | None
+    plugins: list[Path]
+
+
+class Identities:
+    """Each cell's, found once, with the users' files as they were when first looked at."""
+
+    def __init__(self) -> None:
+        # A cell cannot be hashed. It is held here, so that no other can take its id.
+        self._known: dict[int, tuple[Cell, Identity]] = {}
+        self._shared: dict[tuple[str, int], tuple[str, str, str, list[Path]]] = {}
+        self._files_digest = cache(files_digest)
+
+    def __call__(self, cell: Cell) -> Identity:
+        if id(cell) not in self._known:
+            self._known[id(cell)] = cell, self._identity(cell)
+        return self._known[id(cell)][1]
+
+    def _identity(self, cell: Cell) -> Identity:
+        series = sys.intern(_series(cell))
+        if (alike := (series, cell.dim if "{dim}" in series else 0)) not in self._shared:
+            self._shared[alike] = self._share(cell)
+        kinds, settings, code, own = self._shared[alike]
+        reference = reference_key(cell.family, cell.target)
+        code = digest(code, reference) if reference else code
+        parts = digest(kinds, str(cell.dim)), settings, code, libraries_digest()
+        return Identity("-".join(parts), series, reference, own)
+
+    def _share(self, cell: Cell) -> tuple[str, str, str, list[Path]]:
+        """What the cells of a series have in common, if they name the same files."""
+        laws = [law.kind for law in (cell.family, cell.start) if isinstance(law, TargetChoice)]
+        used = [*map(TARGETS.get, laws), SAMPLERS.get(cell.sampler_kind), *map(type, cell.metrics)]
+        files = users_files(cell)
+        return (
+            f"{plugins.short(cell.family.kind)} {plugins.short(cell.sampler_kind)}",
+            f"{settings_digest(_named(cell))}-{self._files_digest(tuple(files))}",
+            code_digest(type(ENGINES[cell.engine]), *filter(None, used)),
+            [path for path in files if path.suffix == ".py"],
+        )
+
+
 def key(cell: Cell) -> str:
     """Equal keys mean equal results."""
-    laws = [law.kind for law in (cell.family, cell.start) if isinstance(law, TargetChoice)]
-    used = [*map(TARGETS.get, laws), SAMPLERS.get(cell.sampler_kind), *map(type, cell.metrics)]
-    code = code_digest(type(ENGINES[cell.engine]), *filter(None, used))
-    reference = reference_key(cell.family, cell.target)
-    parts = (
-        digest(plugins.short(cell.family.kind), plugins.short(cell.sampler_kind), str(cell.dim)),
-        settings_digest(_named(cell)),
-        files_digest(users_files(cell)),
-        digest(code, reference) if reference else code,
-        libraries_digest(),
-    )
-    return "-".join(parts)
+    return Identities()(cell).key
 
 
 class Store:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, identity: Identities | None = None) -> None:
         self.folder, self.references = folder, References(folder / "references")
+        self._identity = identity or Identities()
         self._targets: dict[str, Target] = {}
 
     @cached_property
@@ -90,7 +135,7 @@ class Store:
         return cell.on(self._targets[own])
 
     def path(self, cell: Cell) -> Path:
-        return self.folder / f"{key(cell)}.json"
+        return self.folder / f"{self._identity(cell).key}.json"
 
     def read(self, cell: Cell) -> Measurements | None:
         """None if its file is absent, empty, cut or outdated."""
@@ -102,7 +147,7 @@ class Store:
 
     def outdated(self, cell: Cell) -> bool:
         """Whether a file has changed that its plug-ins were seen to read, which no key can know."""
-        if not (own := _plugins(cell)):
+        if not (own := self._identity(cell).plugins):
             return False
         try:
             read = json.loads(self.path(cell).read_bytes())["read"]
@@ -113,11 +158,10 @@ class Store:
         return bool(moved) or any(self._digest(Path(f)) != was for f, was in read["files"].items())
 
     def why_due(self, cell: Cell) -> Due | None:
-        if self.read(cell):
-            return None
-        if self.outdated(cell):
-            return Due.FILES
-        return list(Due)[sum(start in self._stored for start in _starts(key(cell)))]
+        reason = _REASONS[sum(start in self._stored for start in _starts(self._identity(cell).key))]
+        if reason is not Due.DAMAGED:
+            return reason
+        return None if self.read(cell) else Due.FILES if self.outdated(cell) else reason
 
     @cached_property
     def _stored(self) -> set[str]:
@@ -126,17 +170,15 @@ class Store:
     def fill(self, cells: Sequence[Cell]) -> None:
         """Measure those that are due, keeping each as it is finished."""
         for cell, made in measure([self.referenced(c) for c in cells if not self.read(c)]):
-            write_text(self.path(cell), json.dumps(vars(made) | _reads(cell), default=vars))
-            print(f"{cell.sampler_kind} on {cell.target.kind} in dimension {cell.dim}: {key(cell)}")
+            own = self._identity(cell)
+            write_text(self.path(cell), json.dumps(vars(made) | _reads(own.plugins), default=vars))
+            vars(self).pop("_stored", None)
+            print(f"{cell.sampler_kind} on {cell.target.kind} in dimension {cell.dim}: {own.key}")
 
 
-def _plugins(cell: Cell) -> list[Path]:
-    return [path for path in users_files(cell) if path.suffix == ".py"]
-
-
-def _reads(cell: Cell) -> dict[str, Any]:
-    """What users' code has read in this job, beyond the files in the cell's key."""
-    if not (own := _plugins(cell)):
+def _reads(own: list[Path]) -> dict[str, Any]:
+    """What these plug-ins have read in this job, beyond the files in the cell's key."""
+    if not own:
         return {}
     files = {_portable(path): was for path, was in files_read().items() if path not in own}
     return {"read": {"by": [*map(_portable, own)], "files": files}}
@@ -155,7 +197,7 @@ def series(cells: Sequence[Cell]) -> list[list[Cell]]:
     """The cells, grouped where they differ in their dimension alone."""
     groups = defaultdict(list)
     for cell in cells:
-        groups[json.dumps(cell.model_dump(exclude={"dim"}))].append(cell)
+        groups[_series(cell)].append(cell)
     return list(groups.values())
 
 

@@ -1,8 +1,9 @@
 """From an experiment to its cells, with every fault found on the way."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from mld.distances import METRICS, Metric
 from mld.engines import ENGINES, Engine
@@ -63,9 +64,17 @@ def entries(name: str, experiment: Experiment, seed: int, room: int) -> Iterator
                 with at(f"samplers: {choice.name}"):
                     sampler = build_sampler(choice.kind, choice.options, target, 1.0)
                 served.append((sampler, _engine(wanted, choice.name, sampler, start)))
-            rivals = [engine for _, engine in served]
+            rivals = {engine for _, engine in served}
+            accuracies = {
+                engine: {
+                    metric: variant.accuracies.get(metric)
+                    or _accuracies(METRICS[metric], engine, rivals, target)
+                    for metric in variant.metrics
+                }
+                for engine in rivals
+            }
             for (label, settings, choice), (sampler, engine) in zip(samplers, served, strict=True):
-                effort = {
+                effort: dict[str, Any] = {
                     "chains": variant.chains,
                     "budget": variant.budget_of(choice.name),
                     "seed": seed,
@@ -78,13 +87,10 @@ def entries(name: str, experiment: Experiment, seed: int, room: int) -> Iterator
                     start=variant.start,
                     step_sizes=(1.0,) if sampler.stepless else variant.step_sizes,
                     iterations=variant.iterations,
-                    accuracies={
-                        metric: variant.accuracies.get(metric)
-                        or _accuracies(METRICS[metric], engine, rivals, target)
-                        for metric in variant.metrics
-                    },
+                    accuracies=accuracies[engine],
                     engine=engine.name,
-                ).model_copy(update={k: v for k, v in effort.items() if k not in engine.unread})
+                    **{k: v for k, v in effort.items() if k not in engine.unread},
+                ).on(target)
                 with at(f"samplers: {choice.name}"):
                     engine.check(cell, sampler, start)
                 yield Entry(place, label, settings, cell)
@@ -106,7 +112,7 @@ def _engine(wanted: str, label: str, sampler: Sampler, start: Start) -> Engine:
 
 
 def _accuracies(
-    metric: Metric, own: Engine, rivals: Sequence[Engine], target: Target
+    metric: Metric, own: Engine, rivals: Iterable[Engine], target: Target
 ) -> tuple[float, ...]:
     """An engine's defaults, and those of any coarser rival, so that the two can be compared."""
     finest = min(own.accuracies(metric), default=0)

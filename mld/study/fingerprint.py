@@ -3,10 +3,12 @@
 import ast
 import hashlib
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
+from itertools import chain
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -84,16 +86,19 @@ def code_digest(*roots: Any) -> str:
     seen = set(due)
     while due:
         path, name = due.pop()
-        for part in _parts(path):
-            if part.name in (None, name) or name == "*":
-                kept.add(part.text)
-                due += (new := {*part.uses} - seen)
-                seen |= new
+        parts = _parts(path)
+        for part in chain(*parts.values()) if name == "*" else parts.get(name, ()):
+            kept.add(part.text)
+            due += (new := part.uses - seen)
+            seen |= new
+        if (common := (path, None)) not in seen:
+            due.append(common)
+            seen.add(common)
     return digest(*sorted(kept))
 
 
-Place = tuple[Path, str]
-"""A file and a name in it. The name * stands for all."""
+Place = tuple[Path, str | None]
+"""A file and a name in it. The name * stands for all, and None for what every use counts."""
 
 
 @dataclass(frozen=True)
@@ -101,7 +106,7 @@ class _Part:
     name: str | None
     """Of a class or an import, which counts only where it is used."""
     text: str
-    uses: list[Place]
+    uses: set[Place]
 
 
 def _place(root: Any) -> Place:
@@ -124,7 +129,8 @@ def _file(module: str) -> Path:
 
 
 @cache
-def _parts(path: Path) -> list[_Part]:
+def _parts(path: Path) -> dict[str | None, list[_Part]]:
+    """By their names."""
     parts: list[_Part] = []
     for statement in _parse(path).body:
         names = set[str]()
@@ -135,8 +141,11 @@ def _parts(path: Path) -> list[_Part]:
         listing = isinstance(statement, ast.Assign | ast.AnnAssign) and names & _LISTS
         if not (listing or isinstance(statement, ast.ImportFrom)):
             name = statement.name if isinstance(statement, ast.ClassDef) else None
-            parts.append(_Part(name, ast.dump(statement), [(path, name) for name in names]))
-    return parts
+            parts.append(_Part(name, ast.dump(statement), {(path, name) for name in names}))
+    named = defaultdict(list)
+    for part in parts:
+        named[part.name].append(part)
+    return dict(named)
 
 
 def _imports(node: ast.ImportFrom) -> Iterator[_Part]:
@@ -144,7 +153,7 @@ def _imports(node: ast.ImportFrom) -> Iterator[_Part]:
     for alias in node.names:
         own, whole = module.partition(".")[0] == "mld", _file(f"{module}.{alias.name}")
         uses = [(whole, "*") if whole.exists() else (_file(module), alias.name)] if own else []
-        yield _Part(alias.asname or alias.name, f"{module} {ast.dump(alias)}", uses)
+        yield _Part(alias.asname or alias.name, f"{module} {ast.dump(alias)}", {*uses})
 
 
 def _is_docstring(node: ast.AST) -> bool:

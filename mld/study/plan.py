@@ -4,18 +4,19 @@ import copy
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
+from math import ceil
 from pathlib import Path
 from typing import Any, Self
 
-from mld.engines import ENGINES
+from mld.engines import ENGINES, Engine
 from mld.engines.cell import Cell
 from mld.engines.reference import certificate
 from mld.settings import at
 from mld.study.axes import experiment_names
-from mld.study.cache import Store, key, series
+from mld.study.cache import Identities, Store
 from mld.study.entries import MAX_CELLS, Entry, entries
 from mld.study.fingerprint import digest
-from mld.study.references import reference_key
 from mld.study.schema import Study, read_study
 
 MAX_JOBS, FEWEST_JOBS = 48, 8
@@ -27,22 +28,26 @@ START_SECONDS, START_MEGABYTES = 2, 400
 JOB_SECONDS = 10 * START_SECONDS
 """Shorter work is batched, or starting it would take too large a share."""
 
+_FORECAST_CELLS = 1000
+"""A forecast can take a millisecond. A larger study is forecast from about so many of its cells."""
+
 
 @dataclass(frozen=True)
 class Job:
     title: str
     cells: list[Cell]
+    work: float
+    """A rough forecast in seconds, once it has started."""
+    arrays: float
+    """In megabytes."""
 
     @property
     def seconds(self) -> float:
-        """A rough forecast. Searches often end within their budgets, and sooner."""
-        return START_SECONDS + sum(
-            ENGINES[own[0].engine].seconds(own) for own in series(self.cells)
-        )
+        return START_SECONDS + self.work
 
     @property
     def megabytes(self) -> int:
-        return START_MEGABYTES + round(max(ENGINES[c.engine].megabytes(c) for c in self.cells))
+        return START_MEGABYTES + round(self.arrays)
 
     @property
     def minutes(self) -> int:
@@ -50,21 +55,9 @@ class Job:
         return 10 + round(20 * self.seconds / 60)
 
 
-class ReferenceJob(Job):
-    """It makes the reference of its one cell's target."""
-
-    @property
-    def seconds(self) -> float:
-        return START_SECONDS + certificate.seconds(self.cells[0].target)
-
-    @property
-    def megabytes(self) -> int:
-        return START_MEGABYTES + round(certificate.megabytes(self.cells[0].target))
-
-
 class Plan:
     def __init__(self, study: Study) -> None:
-        self.study = study
+        self.study, self.identity = study, Identities()
         self.entries: list[Entry] = []
         for name, experiment in study.experiments.items():
             with at(f"experiments.{name}"):
@@ -81,9 +74,10 @@ class Plan:
         """A job for each reference that must be made of chains, by its key."""
         jobs: dict[str, Job] = {}
         for cell in (entry.cell for entry in self.entries):
-            if own := reference_key(cell.family, cell.target):
+            if (own := self.identity(cell).reference) and own not in jobs:
                 title = f"Making the reference for {cell.target.kind} in dimension {cell.dim}"
-                jobs[own] = ReferenceJob(title, [cell])
+                needs = certificate.seconds(cell.target), certificate.megabytes(cell.target)
+                jobs[own] = Job(title, [cell], *needs)
         return jobs
 
     def referenced(self, store: Store) -> Self:
@@ -94,22 +88,51 @@ class Plan:
 
     def jobs(self) -> dict[str, Job]:
         """Jobs by a hash of their cells. A sampler's dimensions stay together: they share work."""
-        groups, seen = defaultdict(list), set()
+        groups, seen = defaultdict[str, dict[str, Cell]](dict), set()
         for entry in self.entries:
-            if (own := key(entry.cell)) not in seen:
+            if (own := self.identity(entry.cell).key) not in seen:
                 seen.add(own)
-                groups[f"{entry.sampler} on {entry.experiment} {entry.settings}".strip()].append(
-                    (own, entry.cell)
-                )
-        work = {
-            title: Job(title, [c for _, c in cells]).seconds - START_SECONDS
-            for title, cells in groups.items()
-        }
+                title = f"{entry.sampler} on {entry.experiment} {entry.settings}".strip()
+                groups[title][own] = entry.cell
+        work = {title: sum(map(self._seconds.__getitem__, own)) for title, own in groups.items()}
         jobs = {}
         for first, *others in _batches(work):
-            cells = dict(pair for title in (first, *others) for pair in groups[title])
-            jobs[digest(*cells)] = Job(f"{first} and more" if others else first, [*cells.values()])
+            cells = dict(pair for title in (first, *others) for pair in groups[title].items())
+            title = f"{first} and more" if others else first
+            jobs[digest(*cells)] = self.job(title, [*cells.values()])
         return jobs
+
+    def job(self, title: str, cells: list[Cell]) -> Job:
+        work = sum(self._seconds[self.identity(cell).key] for cell in cells)
+        return Job(title, cells, work, max(ENGINES[c.engine].megabytes(c) for c in cells))
+
+    @cached_property
+    def _seconds(self) -> dict[str, float]:
+        """By its key, each cell's share of its series' time."""
+        series = defaultdict[str, dict[str, Cell]](dict)
+        for entry in self.entries:
+            own = self.identity(entry.cell)
+            series[own.series][own.key] = entry.cell
+        kindred = defaultdict(list)
+        for cells in series.values():
+            first = next(iter(cells.values()))
+            dims = tuple(cell.dim for cell in cells.values())
+            effort = first.budget, first.chains, first.step_sizes, first.iterations
+            kindred[first.engine, first.sampler_kind, first.family.kind, dims, effort].append(cells)
+        seconds, stride = dict[str, float](), ceil(len(self.entries) / _FORECAST_CELLS)
+        for (engine, *_), kin in kindred.items():
+            for place, cells in enumerate(kin):
+                if place % stride == 0:
+                    shares = _shares(ENGINES[engine], [*cells.values()])
+                seconds |= zip(cells, shares, strict=True)
+        return seconds
+
+
+def _shares(engine: Engine, cells: list[Cell]) -> list[float]:
+    """The cells of a series take less together than alone, if they share work."""
+    alone = [engine.seconds([cell]) for cell in cells]
+    together = engine.seconds(cells) / (sum(alone) or 1)
+    return [together * seconds for seconds in alone]
 
 
 def _batches(seconds: dict[str, float]) -> Iterator[list[str]]:

@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import Annotated, Any
 
 import numpy as np
+import scipy
 from pydantic import BeforeValidator
-from scipy import sparse
 
 from mld.arrays import Array
 from mld.geometry.polytopes import Polytope
@@ -25,7 +25,7 @@ def _nested(given: Any) -> Any:
         return None
     if np.ndim(given) == 2:
         check_size("it", np.shape(given))
-    array = np.array(given.toarray() if sparse.issparse(given) else given, float, ndmin=1)
+    array = np.array(given.toarray() if scipy.sparse.issparse(given) else given, float, ndmin=1)
     return tuple(map(tuple, array.tolist())) if array.ndim > 1 else tuple(array.tolist())
 
 

@@ -1,8 +1,8 @@
 """The distribution function of any law on a line or an interval, by quadrature."""
 
 import numpy as np
+import scipy
 from scipy import special
-from scipy.interpolate import PchipInterpolator
 
 from mld.arrays import Array
 from mld.geometry.mirrors import Mirror
@@ -40,7 +40,8 @@ class Tabulated:
         for _ in range(_PASSES):
             y, scores = self._table(np.union1d(grid, y))
             table, y = (y, scores), np.interp(_SCORES, scores, y)
-        self._score, self._dual = PchipInterpolator(*table), PchipInterpolator(*table[::-1])
+        monotone = scipy.interpolate.PchipInterpolator
+        self._score, self._dual = monotone(*table), monotone(*table[::-1])
         ends = self.score(held(law.domain, np.array([[-np.inf, np.inf]])))
         if special.ndtr(ends * [1, -1]).max() > MOST_ROUNDED:
             raise ValueError(f"over {MOST_ROUNDED:.0%} of its mass is too near a wall to place")

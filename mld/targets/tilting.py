@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from scipy import optimize
+import scipy
 
 from mld.arrays import Array
 from mld.geometry.box import Box
@@ -65,7 +65,7 @@ class Tilting:
             mean, variance = law(m).moments()
             return m - mean, identity + (1 - variance)[:, None] * coupling
 
-        m = optimize.root(residual, np.zeros(len(identity)), jac=True, tol=1e-12).x
+        m = scipy.optimize.root(residual, np.zeros(len(identity)), jac=True, tol=1e-12).x
         if not np.allclose(m, law(m).moments()[0], rtol=1e-7, atol=1e-7):
             raise ValueError("exact draws are out of reach: no bound on the rejection ratio found")
         tilt = (self._unit - identity).T @ m

@@ -80,6 +80,8 @@ class Exact(Engine):
         return None
 
     def check(self, cell: Cell, sampler: Sampler, start: Start) -> None:
+        if not (cell.step_sizes or users_parts(sampler)):
+            return
         alone, origin = next(iter(distinct_factors(sampler, start)))
         if cell.step_sizes and min(cell.step_sizes) < (least := smallest_step(alone.target)):
             raise ValueError(f"step_sizes: the limit for this target is {least:.0e}")

@@ -26,6 +26,7 @@ _KOLMOGOROV = 2.7  # chance passes this, over √chains, once in a million
 _SOME_MASS = 1e-9  # nodes with less may stand where x has rounded, and are not compared
 
 
+@lru_cache(maxsize=64)  # the dimensions of a sweep share it
 def rounded_mass(law: Target | float) -> float:
     """The mass within rounding of a wall, in dimension 1. A point start has none to lose."""
     if not isinstance(law, Product) or law.domain.free:

@@ -10,8 +10,8 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+import scipy
 from numpy.polynomial import hermite_e
-from scipy import integrate
 
 from mld.arrays import Array
 from mld.distances.marginal import Marginal
@@ -178,7 +178,7 @@ def _slow(move: Move, cumulants: Array) -> bool:
 
 def _flow(move: Move, cumulants: Array, first: int) -> tuple[Callable[[int], Array], int]:
     """The cumulants at each iteration from `first`, and the one at which the flight ends."""
-    solver = integrate.DOP853(
+    solver = scipy.integrate.DOP853(
         lambda _, now: _rate(move, now),
         first,
         cumulants,
@@ -187,7 +187,7 @@ def _flow(move: Move, cumulants: Array, first: int) -> tuple[Callable[[int], Arr
         atol=_TOLERANCE * move.width ** np.arange(1, 5),
     )
     times = [solver.t]
-    pieces: list[integrate.DenseOutput] = []
+    pieces: list[scipy.integrate.DenseOutput] = []
     # A stride that is longer than the way left could step over the whole target.
     while _flying(move, solver.y):
         solver.max_step = max(abs((solver.y[0] - move.median) / solver.f[0]), 1)
@@ -195,7 +195,7 @@ def _flow(move: Move, cumulants: Array, first: int) -> tuple[Callable[[int], Arr
             raise Unresolved("the chain does not come near the target from this start")
         times.append(solver.t)
         pieces.append(solver.dense_output())
-    flow = integrate.OdeSolution(times, pieces)
+    flow = scipy.integrate.OdeSolution(times, pieces)
     flying, landed = math.floor(times[-2]), math.ceil(times[-1])
     while landed - flying > 1:
         middle = (flying + landed) // 2

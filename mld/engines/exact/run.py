@@ -4,7 +4,7 @@ import dataclasses
 import math
 from collections import Counter
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
@@ -60,9 +60,14 @@ def distinct_factors(sampler: Sampler, start: Start) -> Counter[tuple[Sampler, f
     sampler, start = as_product(sampler, start)
     assert isinstance(sampler.target, Product)
     starts = start.factors if isinstance(start, Product) else np.asarray(start).ravel().tolist()
-    pairs = Counter(zip(sampler.target.factors, starts, strict=True))
-    alone = cache(lambda factor: dataclasses.replace(sampler, target=factor))
-    return Counter({(alone(factor), origin): count for (factor, origin), count in pairs.items()})
+    # Hashing a law is slow, and there are few distinct ones in a long list.
+    factors = dict(
+        zip(ids := [*map(id, sampler.target.factors)], sampler.target.factors, strict=True)
+    )
+    found: Counter[tuple[Sampler, float | Product]] = Counter()
+    for (own, origin), count in Counter(zip(ids, starts, strict=True)).items():
+        found[dataclasses.replace(sampler, target=factors[own]), origin] += count
+    return found
 
 
 def smallest_step(factor: Target) -> float:

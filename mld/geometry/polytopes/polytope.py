@@ -4,8 +4,9 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike, DTypeLike
-from scipy import linalg, sparse
+from scipy import linalg
 
 from mld.arrays import Array
 from mld.geometry.domain import Domain
@@ -141,7 +142,7 @@ def _system(matrix: Any, levels: Any, name: str, level_name: str) -> Array:
     if len(shape) != 2 or not shape[1]:
         raise ValueError(f"{name} must be a matrix with a row for each constraint, not {shape}")
     check_size(name, shape)
-    matrix = np.asarray(matrix.toarray() if sparse.issparse(matrix) else matrix, float)
+    matrix = np.asarray(matrix.toarray() if scipy.sparse.issparse(matrix) else matrix, float)
     levels = np.asarray(levels, float)
     if levels.size != shape[0] or np.squeeze(levels).ndim > 1:
         raise ValueError(

@@ -6,7 +6,8 @@ SciPy does the linear algebra, and its HiGHS the linear programmes.
 from typing import NamedTuple
 
 import numpy as np
-from scipy import linalg, optimize
+import scipy
+from scipy import linalg
 
 from mld.arrays import Array, Labels, Mask
 
@@ -132,8 +133,8 @@ def _on_hull(bounds: Array, planes: Array, rows: Labels) -> Reduced:
     return body.only(~constant).moved(np.zeros(dim), np.eye(dim))
 
 
-def _least(cost: Array, **constraints: object) -> optimize.OptimizeResult:
-    result = optimize.linprog(cost, **constraints)
+def _least(cost: Array, **constraints: object) -> "scipy.optimize.OptimizeResult":
+    result = scipy.optimize.linprog(cost, **constraints)
     if not result.success and result.status != _INFEASIBLE:
         raise ValueError(f"the polytope is too badly scaled to be reduced: {result.message}")
     return result
