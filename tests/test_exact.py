@@ -275,6 +275,33 @@ def test_a_far_start_has_its_closed_form(step, start, variance):
             assert tv == pytest.approx(gaussian_distances(3, mean, excess)[1], rel=1e-5)
 
 
+@pytest.mark.parametrize(
+    ("step", "lower", "upper"), [(0.3, 900, 1000), (1e-5, -1000, -900), (0.02, 100, 1000)]
+)
+def test_a_far_uniform_start_has_its_closed_form(step, lower, upper):
+    """After k steps it is a shrunken uniform law, plus normal noise."""
+    exact = run(mld.Gaussian(1), "ula", step, mld.UniformBox(1, lower=lower, upper=upper))
+    for e_folds in (0.5, 3, 4.5, 6, 7, 9):
+        k = 1 + int(e_folds / step)
+        kept = (1 - step) ** k
+        a, b = sorted([abs(lower) * kept, abs(upper) * kept])
+        noise = math.sqrt((1 - kept**2) / (1 - step / 2))
+        x, dx = np.linspace(a - 7 * noise, b + 7 * noise, 200_001, retstep=True)
+        q = (special.ndtr((x - a) / noise) - special.ndtr((x - b) / noise)) / (b - a)
+        levels = np.clip((np.cumsum(q) - q / 2) * dx, 1e-15, 1 - 1e-15)
+        w2 = math.sqrt(q @ (x - special.ndtri(levels)) ** 2 * dx)
+        tv = np.maximum(q - stats.norm.pdf(x), 0).sum() * dx
+        kl = q @ (np.log(q) - stats.norm.logpdf(x)) * dx
+        # At first the points that stand for the start have not yet merged.
+        assert values(exact, k) == pytest.approx([w2, tv, kl], rel=2e-4 if e_folds < 4 else 1e-6)
+
+
+@pytest.mark.parametrize("scale", [0.01, 0.007])
+def test_a_step_that_swings_far_about_a_narrow_target_is_refused_at_once(scale):
+    with pytest.raises(Unresolved, match="unstable"):
+        values(run(mld.TruncatedGaussian(1, scale=scale), "mld", 3.45 * scale**2), 10**6)
+
+
 @pytest.mark.parametrize("scale", [0.02, 1e-4])
 def test_mld_reaches_a_narrow_gaussian_as_its_particles_do(scale):
     target, step, chains = mld.TruncatedGaussian(1, scale=scale), scale**2 / 100, 20_000

@@ -37,7 +37,7 @@ LAYERS = [
     "paths blocks",
     "plugins",
     "arrays",
-    "errors files reads settings streams",
+    "errors files garbage reads settings streams",
 ]
 DEPTHS = {name: depth for depth, names in enumerate(LAYERS) for name in names.split()}
 

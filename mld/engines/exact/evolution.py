@@ -118,4 +118,5 @@ def adapt(
             if evolution.settled or evolution.horizon > most:
                 return evolution
             raise Unresolved(f"the law does not settle within 2^{MAX_DOUBLINGS} steps")
+        del evolution  # or its powers would be held beside the next ones
         mesh = mesh.split(rough).widen(left, right)

@@ -15,10 +15,13 @@ from mld.samplers import GaussianMove
 from mld.targets import Product
 from mld.targets.walls import dual_log_density, held, singular_walls
 
-_THROWN = 40  # widths. A mesh needs about a panel for each that a law crosses
+_THROWN, _THROWN_FOLDED = 12, 40
+"""In widths. A mesh needs about a panel for each that a law crosses, and one that swings to and fro
+takes up to 2^60 steps to settle. Reflections mix it sooner."""
+
 _ENDLESS = 1e9  # widths: beyond where any chart saturates
 _NORMAL_QUARTILES = 1.35  # their distance, in standard deviations
-_ORBIT = 200  # steps in which an unstable chain shows how far it is thrown
+ORBIT = 200  # steps in which an unstable chain shows how far it is thrown
 
 
 class Move:
@@ -84,16 +87,23 @@ class Move:
         far = np.array([-widths, widths]) * (self.width + self.sigma)
         return not (np.abs(far + self.shift(self.median + far)) < np.abs(far)).any()
 
+    @cached_property
+    def stable(self) -> bool:
+        """Whether a step draws the points of the target's body together."""
+        near = self.median + np.array([-self.width, self.width])
+        return bool(np.diff(self.shift(near)) > -2 * np.diff(near))
+
     @np.errstate(all="ignore")
     def check_stable(self) -> None:
         """Raise at once, where a mesh would grow for long in vain."""
-        near = self.median + np.array([-self.width, self.width])
-        if np.diff(self.shift(near)) > -2 * np.diff(near):
+        if self.stable:
             return
-        for _ in range(_ORBIT):
+        near = self.median + np.array([-self.width, self.width])
+        most = (_THROWN_FOLDED if self.folds else _THROWN) * (self.width + self.sigma)
+        for _ in range(ORBIT):
             near = near + self.shift(near)
             thrown = np.abs(near - self.median).max()
-            if not thrown < _THROWN * (self.width + self.sigma):
+            if not thrown < most:
                 if self.repels(_ENDLESS):
                     raise Diverged("the law spreads without bound")
                 raise Unresolved("the step is unstable, and throws the chain far from the target")

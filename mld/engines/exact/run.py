@@ -42,8 +42,8 @@ class _Coordinate:
             self.move = self.chain.move
         else:
             self.move = move = Move(sampler)
-            if not sampler.decay and (cumulants := launch(move, start)) is not None:
-                self.chain = Flight(move, cumulants)
+            if not sampler.decay and (flight := launch(move, start)):
+                self.chain = flight
             else:
                 origin = origins.of(sampler, start)
                 self.chain = Schedule(sampler, origin) if sampler.decay else Line(move, origin)
@@ -61,9 +61,8 @@ def distinct_factors(sampler: Sampler, start: Start) -> Counter[tuple[Sampler, f
     assert isinstance(sampler.target, Product)
     starts = start.factors if isinstance(start, Product) else np.asarray(start).ravel().tolist()
     # Hashing a law is slow, and there are few distinct ones in a long list.
-    factors = dict(
-        zip(ids := [*map(id, sampler.target.factors)], sampler.target.factors, strict=True)
-    )
+    ids = [*map(id, sampler.target.factors)]
+    factors = dict(zip(ids, sampler.target.factors, strict=True))
     found: Counter[tuple[Sampler, float | Product]] = Counter()
     for (own, origin), count in Counter(zip(ids, starts, strict=True)).items():
         found[dataclasses.replace(sampler, target=factors[own]), origin] += count
