@@ -93,7 +93,7 @@ class Results:
         tables, count = _narrowed(tables, kind, plot, choices)
         if getattr(tables, plot.table).empty:
             raise ValueError("there is nothing to draw: nothing was chosen")
-        panel = plot.panel(tables, metric, count)
+        [panel] = plot.panels(tables, count)
         if not panel.series:
             raise ValueError(f"there is nothing to draw: {panel.why_empty}")
         panel.legend = {name: panel.legend.get(name, "not measured") for name in wanted}

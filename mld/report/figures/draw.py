@@ -40,15 +40,15 @@ def painters(tables: Tables) -> Painters:
 
 
 def _experiment(tables: Tables, name: str, kind: PlotKind) -> Page:
-    # A swept family has another name than its members, so it is cut out only afterwards.
-    own = kind.source(tables if kind.axis else tables.where("experiment", [name]))
-    own = own.where("experiment", [name])
-    own = replace(own, **{key: _as_objects(table) for key, table in vars(own).items()})
-    panels = [kind.panel(own, metric, None) for metric in own.rates.metric.unique()]
+    own = tables if kind.table == "curves" else replace(tables, curves=tables.curves[:0])
+    own = kind.source(own).where("experiment", [name])
+    own = replace(own, **{kind.table: _in_blocks(getattr(own, kind.table))})
+    panels = list(kind.panels(own, None))
     return draw_panels(f"{name}: {kind.title}", panels, assign_styles(tables.rates.sampler))
 
 
-def _as_objects(table: pd.DataFrame) -> pd.DataFrame:
+def _in_blocks(table: pd.DataFrame) -> pd.DataFrame:
     """With its text in one block, from which a panel's many small selections are far quicker."""
     texts = table.select_dtypes(exclude="number").columns
-    return pd.concat([table.drop(columns=texts), table[texts].astype(object)], axis=1).copy()
+    words = pd.DataFrame(table[texts].to_numpy(object), table.index, texts, dtype=object)
+    return pd.concat([table.drop(columns=texts), words], axis=1)

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
@@ -66,7 +65,7 @@ def draw_series(
             line = plot(
                 "fit", *series.fit, linestyle=_BROKEN if series.refuted else main["linestyle"]
             )
-    used = (points.left_out == Reason.NONE).to_numpy()
+    used = points.left_out.to_numpy() == Reason.NONE
     hollow = {"markerfacecolor": axes.get_facecolor(), "markeredgecolor": colour}
     plot("left_out", x[~used], y[~used], linestyle="", markevery=None, **hollow)
     plot("fitted", x[used], y[used], linestyle="", markevery=None)
@@ -85,16 +84,20 @@ def features(panel: Panel) -> set[str]:
 
 
 def ranges(panel: Panel) -> tuple[Range, Range]:
-    points = pd.concat(series.points for series in panel.series)
+
+    def joined(name: str) -> Array:
+        own = (series.points for series in panel.series)
+        return np.concatenate([t[name].to_numpy() if name in t else np.zeros(len(t)) for t in own])
+
     # A value far under its floor is noise, and must not stretch the axis.
-    values = np.fmax(points.y.to_numpy(float), np.asarray(points.get("floor", 0)) / CLEARANCE)
+    values = np.fmax(joined("y"), joined("floor") / CLEARANCE)
     # Nor must a law that the exact engine finds right to rounding, unless all are.
-    rounding = (points.method == Method.EXACT) & (points.status == Status.AT_FLOOR)
-    above = np.asarray(points.get("upper", []), float)
+    rounding = (joined("method") == Method.EXACT) & (joined("status") == Status.AT_FLOOR)
+    above = joined("upper")
     values = np.r_[
         values[~rounding | bool(rounding.all())], above[np.isfinite(above) & (above > 0)]
     ]
-    x = points.x.to_numpy(float)
+    x = joined("x")
     margin = np.ptp(x) / 20 or 1
     across = _padded(x) if panel.x_scale == "log" else (x.min() - margin, x.max() + margin)
     return across, _padded(values)
@@ -110,8 +113,8 @@ def own_ticks(panel: Panel, left: float, right: float) -> tuple[list[float], lis
 
 
 def _has_band(series: Series) -> bool:
-    sampled = series.points[series.points.method == Method.LOWER_BOUND]
-    return bool((sampled.high > _THINNEST_BAND * sampled.low).any())
+    method, low, high = (series.points[name].to_numpy() for name in ("method", "low", "high"))
+    return bool(((method == Method.LOWER_BOUND) & (high > _THINNEST_BAND * low)).any())
 
 
 def _guides(series: Series, bottom: float) -> dict[str, Array]:
@@ -122,7 +125,8 @@ def _guides(series: Series, bottom: float) -> dict[str, Array]:
     if points.metric.iloc[0] != TV or (series.strength < 1 and "left_out" not in points):
         columns.pop("boundary_mass", None)
     if "floor" in columns:
-        far = (points.method == Method.EXACT) & (points.y > _NEAR_FLOOR * columns["floor"])
+        far = points.y.to_numpy(float) > _NEAR_FLOOR * columns["floor"]
+        far &= points.method.to_numpy() == Method.EXACT
         columns["floor"] = np.where(far, 0, columns["floor"])
     return {
         name: np.where(values > 0, values, np.nan)

@@ -11,17 +11,19 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
+from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D
 from PIL import Image
 
 from mld.files import replacing
+from mld.report.figures.font import FONT, register
 
-FONT = "DejaVu Serif"  # ships with Matplotlib, and embeds in a PDF twice as fast as DejaVu Sans
 FONT_SIZE = 7
 LINE = 0.13
 MARGIN = 0.1
@@ -33,6 +35,8 @@ BOLD = 1.2
 
 WIDTH, HEIGHT, SMALLEST = 7.0, 9.0, 6.5
 """To print as it is on A4 or Letter: the most inches of a figure, and the least points of type."""
+
+_ANCHORS = {"left": 0, "center": 0.5, "right": 1}
 
 Segment = tuple[float, float, float, float]
 """From x₀, y₀ to x₁, y₁."""
@@ -53,11 +57,13 @@ SETTINGS: dict[Any, Any] = {
     "xtick.major.pad": 2.5,
     "ytick.major.pad": 2,
     "pdf.fonttype": 42,  # publishers refuse the default, Type 3
+    "ps.fonttype": 42,  # without which Matplotlib 3.11 embeds a PDF's font twice
 }
 
 
 @cache
 def _advance(character: str) -> float:
+    register()
     font = FontProperties(family=FONT, size=FONT_SIZE)
     return text_to_path.get_text_width_height_descent(character, font, ismath=False)[0] / 72
 
@@ -95,8 +101,24 @@ def clipped(text: str, width: float, lines: int = 1) -> list[str]:
     return [*whole[: lines - 1], f"{start}…{ending}"]
 
 
+class _Words(Text):
+    """A level line of plain text. Matplotlib would measure it again for each format."""
+
+    def draw(self, renderer: RendererBase) -> None:
+        text, font = self.get_text(), self.get_fontproperties()
+        x, y = self.get_transform().transform(self.get_position())
+        points = 72 * text_width(text) * font.get_size_in_points() / FONT_SIZE
+        x -= _ANCHORS[self.get_horizontalalignment()] * renderer.points_to_pixels(points)
+        y = renderer.get_canvas_width_height()[1] - y if renderer.flipy() else y
+        pen = renderer.new_gc()
+        pen.set_foreground(self.get_color())
+        renderer.draw_text(pen, x, y, text, font, 0)
+        pen.restore()
+
+
 class Page:
     def __init__(self, width: float, height: float, dpi: int = 160) -> None:
+        register()
         self.width, self.height = width, height
         self.figure = Figure(figsize=(width, height), dpi=dpi)
         self._inches = Affine2D().scale(1, -1).translate(0, height) + self.figure.dpi_scale_trans
@@ -104,7 +126,15 @@ class Page:
     def text(self, x: float, y: float, text: str, **style: Any) -> None:
         """One line, whose lower-case letters are centred on y."""
         if text:
-            self.figure.text(x, y + 0.03, text, transform=self._inches, **style)
+            # Bold letters can only be set from the left, as `text_width` does not know them.
+            plain = style.keys() <= {"color", "size", "ha"} or style.keys() <= {
+                "color",
+                "size",
+                "weight",
+            }
+            kind = _Words if plain and text.isprintable() else Text
+            place: dict[str, Any] = {"figure": self.figure, "transform": self._inches}
+            self.figure.texts.append(kind(x, y + 0.03, text, **place | style))
 
     def lines(self, x: float, y: float, lines: Sequence[str], **style: Any) -> float:
         """Lines from y downwards. Returns the place of the next one."""

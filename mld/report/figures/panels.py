@@ -1,12 +1,14 @@
 """What each panel shows: the rows chosen from the tables, and the words beside them."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Literal
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from mld.arrays import Array
 from mld.distances import METRICS, Method, Status
@@ -28,6 +30,9 @@ _GROWTH = (
     "Iterations grow with the exponent given, times a logarithm: lower is better. The slope is "
     "that of the points, logarithm and all. “Off by” is how far the fit misses costs it never saw."
 )
+
+Fits = dict[tuple[str, str, Quantity | Swept], Rate]
+"""By sampler, metric and quantity."""
 
 
 @dataclass(frozen=True)
@@ -65,54 +70,68 @@ class Panel:
     x_scale: Literal["log", "linear"] = "log"
 
 
-def _distance(tables: Tables, metric: str, count: int | None) -> Panel:
-    curves = _one_setting(_bracketed(tables.curves, "iteration"), tables.bias)
-    dim, name = _best_covered(tables), METRICS[metric].label
-    curves = curves.assign(x=curves.iteration, y=curves.value)[curves.dim == dim]
-    rows, count = curves[curves.metric == metric], count or 3 - (curves.sampler.nunique() > CROWD)
-    labels = "iteration", f"{name} to the target{_bound(rows)}", "step sizes", _STEPS
-    panel = Panel(name, *labels, f"dimension {dim}", why_empty=_failures(rows))
-    for sampler, own in rows.groupby("sampler", sort=False):
-        lines = _lines(own, "step_size", _steps(curves[curves.sampler == sampler], count))
-        panel.series += lines
-        diverged = own.step_size[own.status == Status.DIVERGED]
-        panel.legend[str(sampler)] = _join(
-            ", ".join(f"{line.points.step_size.iloc[0]:.2g}" for line in lines) or _failures(own),
-            f"first diverged at {diverged.min():.2g}" if lines and len(diverged) else "",
-            own.settings.iloc[0],
-        )
-    return panel
+def _distance(tables: Tables, count: int | None) -> Iterator[Panel]:
+    dim = _best_covered(tables)
+    curves = _bracketed(tables.curves[tables.curves.dim == dim], "iteration")
+    curves = _one_setting(curves, tables.bias)
+    curves = curves.assign(x=curves.iteration, y=curves.value)
+    count = count or 3 - (curves.sampler.nunique() > CROWD)
+    steps = {sampler: _steps(own, count) for sampler, own in curves.groupby("sampler")}
+    for metric, rows in _by_metric(curves, tables):
+        name = METRICS[metric].label
+        labels = "iteration", f"{name} to the target{_bound(rows)}", "step sizes", _STEPS
+        panel = Panel(name, *labels, f"dimension {dim}", why_empty=_failures(rows))
+        for sampler, own in rows.groupby("sampler", sort=False):
+            lines = _lines(own, "step_size", steps[sampler])
+            panel.series += lines
+            sizes = ", ".join(f"{line.points.step_size.iloc[0]:.2g}" for line in lines)
+            diverged = own.step_size.to_numpy()[own.status.to_numpy() == Status.DIVERGED]
+            panel.legend[str(sampler)] = _join(
+                sizes or _failures(own),
+                f"first diverged at {diverged.min():.2g}" if lines and len(diverged) else "",
+                own.settings.iloc[0],
+            )
+        yield panel
 
 
-def _bias(tables: Tables, metric: str, count: int | None) -> Panel:
-    rows = _one_setting(_bracketed(tables.bias[tables.bias.metric == metric]), tables.bias)
-    rows, name = rows.assign(x=rows.step_size, y=rows.value), METRICS[metric].label
-    panel = Panel(name, "step size", f"{name} of the limit{_bound(rows)}", "exponent", _BIAS)
-    return _fill(panel, rows, "dim", count, tables, Quantity.BIAS_VS_STEP)
+def _bias(tables: Tables, count: int | None) -> Iterator[Panel]:
+    limits, fits = _one_setting(_bracketed(tables.bias), tables.bias), _fits(tables)
+    for metric, rows in _by_metric(limits.assign(x=limits.step_size, y=limits.value), tables):
+        name = METRICS[metric].label
+        panel = Panel(name, "step size", f"{name} of the limit{_bound(rows)}", "exponent", _BIAS)
+        yield _fill(panel, rows, "dim", count, fits, Quantity.BIAS_VS_STEP)
 
 
-def _cost(tables: Tables, metric: str, count: int | None, by: str) -> Panel:
-    rows = tables.complexity[tables.complexity.metric == metric]
-    along_dim = by == "epsilon"
+def _cost(tables: Tables, count: int | None, by: str) -> Iterator[Panel]:
+    costs, fits, along_dim = tables.complexity, _fits(tables), by == "epsilon"
     quantity = Quantity.ITERATIONS_VS_DIM if along_dim else Quantity.ITERATIONS_VS_EPSILON
-    rows = rows.assign(x=rows.dim if along_dim else 1 / rows.epsilon, y=rows.iterations)
-    panel = _cost_panel(rows, metric, "dimension" if along_dim else "1/ε")
-    panel.x_ticks = sorted(set(rows.dim[_drawable(rows)])) if along_dim else []
-    return _fill(panel, rows, by, count, tables, quantity)
+    costs = costs.assign(x=costs.dim if along_dim else 1 / costs.epsilon, y=costs.iterations)
+    for metric, rows in _by_metric(costs, tables):
+        panel = _cost_panel(rows, metric, "dimension" if along_dim else "1/ε")
+        panel.x_ticks = sorted(set(rows.dim[_drawable(rows)])) if along_dim else []
+        yield _fill(panel, rows, by, count, fits, quantity)
 
 
-def _swept_cost(tables: Tables, metric: str, count: int | None, axis: str) -> Panel:
+def _swept_cost(tables: Tables, count: int | None, axis: str) -> Iterator[Panel]:
     """In the dimension with the most fitted costs; of equals, the largest."""
-    rows = tables.complexity[tables.complexity.metric == metric]
-    rows = rows.assign(x=rows.value, y=rows.iterations)
-    [dim] = _levels(rows, "dim", 1)
-    rows = rows[rows.dim == dim]
-    panel = _cost_panel(rows, metric, words(axis))
-    panel.x_ticks = sorted(set(rows.x[_drawable(rows)]))
-    panel.x_scale = "log" if (rows.x > 0).all() else "linear"
-    _fill(panel, rows, "epsilon", count, tables, swept(axis))
-    panel.place = f"d = {dim}, {panel.place}"
-    return panel
+    costs, fits = tables.complexity, _fits(tables)
+    for metric, rows in _by_metric(costs.assign(x=costs.value, y=costs.iterations), tables):
+        [dim] = _levels(rows, "dim", 1)
+        rows = rows[rows.dim == dim]
+        panel = _cost_panel(rows, metric, words(axis))
+        panel.x_ticks = sorted(set(rows.x[_drawable(rows)]))
+        panel.x_scale = "log" if (rows.x > 0).all() else "linear"
+        _fill(panel, rows, "epsilon", count, fits, swept(axis))
+        panel.place = f"d = {dim}, {panel.place}"
+        yield panel
+
+
+def _by_metric(rows: pd.DataFrame, tables: Tables) -> Iterator[tuple[str, pd.DataFrame]]:
+    return ((metric, rows[rows.metric == metric]) for metric in tables.rates.metric.unique())
+
+
+def _fits(tables: Tables) -> Fits:
+    return {(rate.sampler, rate.metric, rate.quantity): rate for rate in rates_of(tables)}
 
 
 def _cost_panel(rows: pd.DataFrame, metric: str, x_label: str) -> Panel:
@@ -124,8 +143,8 @@ def _cost_panel(rows: pd.DataFrame, metric: str, x_label: str) -> Panel:
 
 @dataclass(frozen=True)
 class PlotKind:
-    panel: Callable[[Tables, str, int | None], Panel]
-    """Of one experiment's tables, in one metric, with so many lines a sampler, if given."""
+    panels: Callable[[Tables, int | None], Iterator[Panel]]
+    """One for each metric of one experiment's tables, with so many lines a sampler, if given."""
     table: str
     x: str
     lines: str
@@ -177,9 +196,9 @@ def plot_kinds(tables: Tables) -> dict[str, PlotKind]:
     """The usual kinds, and one for each axis that has exponents."""
     kinds = dict(KINDS)
     for axis in filter(None, tables.rates.axis.unique()):
-        panel, caption = partial(_swept_cost, axis=axis), f"{_COST} swept option {axis}."
+        panels, caption = partial(_swept_cost, axis=axis), f"{_COST} swept option {axis}."
         texts = f"the cost against {words(axis)}", caption
-        kinds[swept_kind(axis)] = PlotKind(panel, "complexity", "value", "epsilon", *texts, axis)
+        kinds[swept_kind(axis)] = PlotKind(panels, "complexity", "value", "epsilon", *texts, axis)
     return kinds
 
 
@@ -194,11 +213,10 @@ def _fill(
     rows: pd.DataFrame,
     by: str,
     count: int | None,
-    tables: Tables,
+    fits: Fits,
     quantity: Quantity | Swept,
 ) -> Panel:
     """Add a line for each sampler at some levels of the column `by`, and its fitted slope."""
-    fits = {(r.sampler, r.metric, r.quantity): r for r in rates_of(tables)}
     levels = _levels(rows, by, count)
     rows, shades = rows[rows[by].isin(levels)], [f"{level:g}" for level in levels]
     shades[0] += " (light)" if len(levels) > 1 else ""
@@ -210,7 +228,7 @@ def _fill(
         if quantity == Quantity.BIAS_VS_STEP:
             more = [own.settings.iloc[0]]
         else:
-            missing = own.status[~_drawable(own)].value_counts(sort=False)
+            missing = Counter(own.status.to_numpy()[~_drawable(own)])
             more = [words(f"{number} {status}") for status, number in missing.items()]
         text = _join(_exponent(fit), *more)
         panel.legend[str(sampler)] = text if lines else _failures(own)
@@ -236,7 +254,7 @@ def _exponent(rate: Rate) -> str:
 
 
 def _with_fit(series: Series, rate: Rate) -> Series:
-    used = series.points[series.points.left_out == Reason.NONE]
+    used = series.points[series.points.left_out.to_numpy() == Reason.NONE]
     if len(used) < 2:
         return series
     x = np.geomspace(used.x.min(), used.x.max())
@@ -263,12 +281,13 @@ def _bracketed(rows: pd.DataFrame, *more_keys: str) -> pd.DataFrame:
 
 def _lines(rows: pd.DataFrame, column: str, levels: list[float]) -> list[Series]:
     """One sampler's lines. The last level is the darkest."""
-    rows = rows[_drawable(rows)].sort_values("x")
+    order = np.argsort(rows.x.to_numpy(float), kind="stable")
+    order, own = order[_drawable(rows)[order]], rows[column].to_numpy()
     strengths = np.linspace(1, 0.45, len(levels))[::-1]
     return [
-        Series(points.sampler.iloc[0], points, strength)
+        Series(rows.sampler.iloc[0], rows.take(chosen), strength)
         for level, strength in zip(levels, strengths, strict=True)
-        if len(points := rows[rows[column] == level])
+        if len(chosen := order[own[order] == level])
     ]
 
 
@@ -284,12 +303,13 @@ def _one_setting(rows: pd.DataFrame, bias: pd.DataFrame) -> pd.DataFrame:
 def _best_covered(tables: Tables) -> int:
     """The dimension in which most curves get small enough to be fitted; of equals, the largest."""
 
-    def coverage(rows: pd.DataFrame, dim: int) -> int:
-        return len(rows[rows.dim == dim].drop_duplicates(["sampler", "metric"]))
+    def coverage(rows: pd.DataFrame, good: pd.Series) -> Counter[int]:
+        return Counter(rows.loc[good, ["dim", "sampler", "metric"]].drop_duplicates().dim)
 
     curves, bias, costs = tables.curves, tables.bias, tables.complexity
-    parts = bias[bias.left_out == Reason.NONE], *(t[t.status == Status.OK] for t in (costs, curves))
-    return max(set(curves.dim), key=lambda d: (*(coverage(t, d) for t in parts), d), default=0)
+    counts = [coverage(bias, bias.left_out == Reason.NONE)]
+    counts += (coverage(rows, rows.status == Status.OK) for rows in (costs, curves))
+    return max(curves.dim.unique(), key=lambda d: (*(each[d] for each in counts), d), default=0)
 
 
 def _steps(curves: pd.DataFrame, count: int) -> list[float]:
@@ -327,13 +347,14 @@ def _failures(rows: pd.DataFrame) -> str:
     return ", ".join(own.get(status, words(status)) for status in rows.status.unique())
 
 
-def _drawable(rows: pd.DataFrame) -> pd.Series:
-    placed = (rows.x > 0) | ("axis" in rows)  # a swept option may be drawn on a linear scale
-    return placed & (rows.y > 0) & (rows.y < np.inf)
+def _drawable(rows: pd.DataFrame) -> NDArray[np.bool]:
+    x, y = rows.x.to_numpy(float), rows.y.to_numpy(float)
+    placed = (x > 0) | ("axis" in rows)  # a swept option may be drawn on a linear scale
+    return placed & (y > 0) & (y < np.inf)
 
 
 def _bound(rows: pd.DataFrame) -> str:
-    sampled = rows.method[_drawable(rows)] == Method.LOWER_BOUND
+    sampled = rows.method.to_numpy()[_drawable(rows)] == Method.LOWER_BOUND
     if not sampled.any():
         return ""
     return "\n(lower bound)" if sampled.all() else "\n(lower bound where sampled)"

@@ -133,8 +133,10 @@ def _panel(page: Page, box: Bbox, panel: Panel, styles: Mapping[str, Style]) -> 
         down = [bottom - box.height * to_shares.transform((1, y))[1] for y in ys]
         grid = [(x, top, x, bottom) for x in across] + [(left, y, right, y) for y in down]
         page.segments(grid, color=FAINT, linewidth=0.5, zorder=-1)
-        for x, label in zip(across, x_labels, strict=True):
-            frame.append((x, bottom, x, bottom + _TICK))
+        frame += ((x, bottom, x, bottom + _TICK) for x in across)
+        widest, closest = max(map(text_width, x_labels)), np.diff(across).min(initial=np.inf)
+        stride = 1 if widest + _TICK < closest else 2
+        for x, label in zip(across[::stride], x_labels[::stride], strict=True):
             page.text(x, bottom + 0.11, label, ha="center")
         for y, label in zip(down, y_labels, strict=True):
             frame.append((left - _TICK, y, left, y))
