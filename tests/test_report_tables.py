@@ -5,12 +5,12 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from mld.measurements import Reason
 from mld.rates import Quantity
 from mld.rates.comparison import ranking
+from mld.report.tables.exponents import exponent_table
 from mld.report.tables.markdown import markdown
-from mld.report.tables.ranking import standings
 from mld.report.tables.rates import pivot
+from mld.report.tables.table import plain
 from mld.report.tables.talk import talk_tables
 from mld.study.tables import COLUMNS, KEYS, Tables, fit_laws
 
@@ -77,25 +77,15 @@ def test_a_row_of_the_talk_takes_the_best_resolved_experiment_of_its_class(tmp_p
     parts[0] = fail(parts[0], "myula", "not_reached")
     tables = {name: pd.concat([part[name] for part in parts]) for name in COLUMNS}
     rates = tables["rates"]
-    rates.loc[(rates.metric == "w2").to_numpy(), "published"] = np.nan
+    rates.loc[(rates.metric == "w2").to_numpy(), ["published", "source"]] = np.nan, ""
     rates.loc[(rates.quantity == "iterations_vs_dim").to_numpy(), "judged_against"] = 6
     strongly, weakly, *_ = talk_tables(rate_table(tables, tmp_path))["Compact domain"]
     assert (strongly.origin, strongly.cells) == ("not in this study", {})
     assert weakly.origin == "myula on clear"
-    assert (weakly.cells["w2"].published, weakly.cells["tv"].published) == (None, ("4+2", "4"))
-    assert weakly.cells["w2"].measured == ("1.75", "1.75")
-
-
-def test_standings_rank_each_unit_and_give_reasons(tmp_path):
-    tables = study(["few", "quick", "scir"])
-    costs = tables["complexity"]
-    costs.loc[costs.sampler == "few", ["iterations", "gradients", "seconds"]] = 999_999, 2e7, 0.5
-    ranked = stored(fail(tables, "scir", "unsupported"), tmp_path)["ranking"]
-    contest = standings(ranked)["box"]["tv"]
-    assert contest.goal == "TV ≤ 0.001 in dimension 8"
-    places = [(place.rank, place.cost) for place in contest.results["few"]]
-    assert places == [(1, "1M"), (2, "20M"), (2, "500 ms")]
-    assert contest.results["scir"] == "unsupported: the reason"
+    assert weakly.cells["w2"].published.text == "none"
+    bound = weakly.cells["tv"].published
+    assert (plain(bound.text), plain(bound.note)) == ("d^4/ε^4", "in full d^6/ε^4")
+    assert plain(weakly.cells["w2"].measured.text) == "d^1.75/ε^1.75"
 
 
 def test_a_sampler_that_reaches_nothing_keeps_its_row_in_the_ranking():
@@ -107,19 +97,11 @@ def test_a_sampler_that_reaches_nothing_keeps_its_row_in_the_ranking():
     ]
 
 
-def test_a_rank_at_the_edge_of_the_steps_tried_is_marked(tmp_path):
-    tables = study(["edge", "clear"])
-    costs = tables["complexity"]
-    costs.loc[costs.sampler == "edge", "left_out"] = Reason.AT_EDGE
-    tables["ranking"] = ranking(costs)
-    results = standings(stored(tables, tmp_path)["ranking"])["box"]["tv"].results
-    assert [results[name][0].cost.endswith("?") for name in ("edge", "clear")] == [True, False]
-
-
 def test_an_unresolved_cost_shows_its_slope_and_is_not_taken_for_an_exponent(tmp_path):
     tables = study(["myula"], ["w2"])
     columns = ["exponent", "published", "raw_low", "raw_high", "verdict"]
     tables["rates"].loc[1:, columns] = np.nan, np.nan, 1.5, 2.5, "unresolved"
     table = rate_table(tables, tmp_path)
-    assert "| slope 2.00 (1.50, 2.50) unresolved |" in markdown(table)
-    assert talk_tables(table)["Compact domain"][1].cells["w2"].measured is None
+    text = markdown(exponent_table(table))
+    assert "| unresolved; the points have slope 2.00 (1.50, 2.50)" in text
+    assert talk_tables(table)["Compact domain"][1].cells["w2"].measured.text == "no exponent"

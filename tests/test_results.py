@@ -24,7 +24,8 @@ OLD_TABLES = ["curves", "bias", "complexity", "ranking", "rates"]
 
 def stored(tables, folder):
     write_tables(tables, folder)
-    given = {"name": "mine", "experiments": {"box": {"target": "gone.py:Target"}}}
+    box = {"target": {"kind": "gone.py:Target"}, "samplers": [{"kind": "gone.py:Sampler"}]}
+    given = {"name": "mine", "experiments": {"box": box}}
     rows = {name: len(table) for name, table in tables.items()}
     record = {"format": 2, "seed": 0, "versions": {}, "study": given, "rows": rows}
     (folder / "study.json").write_text(json.dumps(record))
@@ -67,7 +68,7 @@ def test_format_1_loads_whole_and_gains_its_laws(results):
 def test_plot_draws_format_1_beside_its_folder(released, tmp_path):
     assert main(["plot", str(released)]) == 0
     assert len(list((tmp_path / "figures" / "copy").iterdir())) == 2 * (len(OVERVIEWS) + 2 * 4)
-    assert (released / "report.html").read_text(encoding="utf-8").count("<img") == 8
+    assert (released / "report.html").read_text(encoding="utf-8").count("<img") == 1 + 8
     assert all((released / f.name).read_bytes() == f.read_bytes() for f in RELEASED.iterdir())
 
 

@@ -84,9 +84,9 @@ def reading(path: Path) -> Iterator[None]:
 
 
 def _table(batches: Iterable[Any], columns: Sequence[str]) -> Any:
-    from mld.draws.tables import Table  # pandas takes half a second to import
+    from mld.draws.tables import SavedTable  # pandas takes half a second to import
 
-    return Table(batches, columns)
+    return SavedTable(batches, columns)
 
 
 def _slices(frame: Any) -> Iterator[Any]:

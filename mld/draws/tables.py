@@ -14,7 +14,7 @@ from mld.draws.names import Role, check_distinct, in_order, select
 _MISSING = ("", "NA", "#N/A", "N/A", "NULL", "null", "None")
 
 
-class Table:
+class SavedTable:
     """The columns that matter, gathered batch by batch so that no number is held twice."""
 
     def __init__(self, batches: Iterable[pd.DataFrame], wanted: Sequence[str]) -> None:

@@ -14,7 +14,7 @@ from mld.runs.earlier import check_same_study
 from mld.runs.layout import Layout
 from mld.runs.step import Step
 from mld.settings import at
-from mld.study import provenance
+from mld.study import origin, provenance
 from mld.study.cache import Store
 from mld.study.fingerprint import code_digest, digest, source_digest
 from mld.study.plan import Plan
@@ -72,7 +72,7 @@ class StudyRun:
 
         needs = 1000 + entries // 2, 10 + entries // 500
         code = code_digest(build_tables), source_digest("rates", "runs", "sections", "study")
-        key = digest(repr([layout.stored, layout.source, provenance.versions(), measured]), *code)
+        key = digest(repr([layout.stored, layout.source, origin.versions(), measured]), *code)
         files = [results / provenance.FILE, *layout.table_files(layout.tables)]
         keys = {name: [*own] for name, own in self.tasks.items()}
         tables = add("tables", key, "Making the tables", measured, files, (layout, keys), *needs)

@@ -13,7 +13,7 @@ from mld.runs.earlier import leftovers
 from mld.runs.layout import Layout
 from mld.sections import SECTIONS
 from mld.sections.base import Frames, read_rows
-from mld.study import provenance
+from mld.study import origin, provenance
 from mld.study.plan import Plan
 from mld.study.tables import build_tables, escape_formulas
 
@@ -22,8 +22,11 @@ def write_tables(layout: Layout, tasks: Mapping[str, Sequence[str]]) -> None:
     """`tasks` has the keys of each section's. Nothing is lost before all that is new is on disk."""
     with TemporaryDirectory(".partial", ".", layout.results) as name:
         staged, tables = Path(name), Frames()
+        measured = [layout.rows(key) for keys in tasks.values() for key in keys]
         if layout.study.experiments:
-            built = build_tables(Plan(layout.study).referenced(layout.cells), layout.cells.read)
+            plan = Plan(layout.study).referenced(layout.cells)
+            measured += {layout.cells.path(entry.cell): 0 for entry in plan.entries}
+            built = build_tables(plan, layout.cells.read)
             built.write(staged)
             tables |= vars(built)
         for section, keys in tasks.items():
@@ -33,14 +36,18 @@ def write_tables(layout: Layout, tasks: Mapping[str, Sequence[str]]) -> None:
                 text = safe.to_csv(index=False, float_format="%.6g", lineterminator="\n")
                 write_text(staged / f"{stem}.csv", text)
             tables |= own
+        origins = list(map(origin.Circumstances.read, measured))
         provenance.Provenance(
             format=provenance.FORMAT,
             seed=layout.study.seed,
-            versions=provenance.versions(),
+            versions=provenance.all_versions(origins),
             study=layout.stored,
             source=layout.source,
             rows={stem: len(tables[stem]) for stem in layout.tables},
             figures=layout.stems,
+            date=origin.today(),
+            commit=origin.commit(),
+            measured=provenance.batches(origins),
         ).write(staged)
         # In this order, wherever a kill falls, study.json lists every table and describes no other.
         files = layout.table_files(layout.tables)

@@ -8,7 +8,7 @@ import numpy as np
 
 from mld.report.chapter import Agreement
 from mld.report.names import METRIC_TERMS, SAMPLER_TERMS
-from mld.report.tables.table import Cell, Table, Text, Tone
+from mld.report.tables.table import Field, Table, Text, Tone
 
 Z95 = 1.96
 """Standard errors in half of a 95% interval."""
@@ -67,8 +67,8 @@ def overall(agreements: Collection[Agreement]) -> Agreement:
     return next((each for each in ranked if each in agreements), Agreement.UNDECIDED)
 
 
-def mark(agreement: Agreement) -> Cell:
-    return Cell(agreement, tone=_TONES[agreement])
+def mark(agreement: Agreement) -> Field:
+    return Field(agreement, tone=_TONES[agreement])
 
 
 def rounded(value: float, digits: int = 2) -> str:
@@ -81,11 +81,11 @@ def rounded(value: float, digits: int = 2) -> str:
     return f"{float(short):,.{max(0, digits - 1 - int(short.partition('e')[2]))}f}"
 
 
-def estimate(value: float, margin: float, decimals: int) -> Cell:
+def estimate(value: float, margin: float, decimals: int) -> Field:
     """A number over the half-width of its interval, if it has one."""
     if math.isnan(value):
-        return Cell()
-    return Cell(f"{value:.{decimals}f}", f"± {margin:.{decimals}f}" if margin > 0 else "")
+        return Field()
+    return Field(f"{value:.{decimals}f}", f"± {margin:.{decimals}f}" if margin > 0 else "")
 
 
 def counted(count: int, noun: str) -> str:

@@ -14,6 +14,7 @@ from pydantic_core import to_json
 from mld.files import write_text
 from mld.samplers import SAMPLERS
 from mld.sections.account import Account
+from mld.study import origin
 from mld.study.fingerprint import code_digest, digest, file_digest
 
 Frames = dict[str, pd.DataFrame]
@@ -43,15 +44,17 @@ class Task:
         """Measure its rows into this file, unless it holds them."""
         if read_rows(path) is None:
             tables = self.measure(*self.arguments)
-            write_text(path, json.dumps({name: tables[name].to_dict("list") for name in tables}))
+            rows = {name: tables[name].to_dict("list") for name in tables}
+            write_text(path, json.dumps(rows | origin.Circumstances.now(self.packages).entry))
 
 
 def read_rows(path: Path) -> dict[str, dict[str, list[Any]]] | None:
     """A task's columns of each table. None if the file is absent, empty or cut."""
     try:
-        return json.loads(path.read_bytes())
+        stored = json.loads(path.read_bytes())
     except (FileNotFoundError, ValueError):
         return None
+    return {name: columns for name, columns in stored.items() if name != origin.KEY}
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,7 @@ from mld.study.fingerprint import (
     libraries_digest,
     settings_digest,
 )
+from mld.study.origin import Circumstances
 from mld.study.references import References, reference_key
 from mld.targets import TARGETS, Target
 
@@ -171,7 +172,8 @@ class Store:
         """Measure those that are due, keeping each as it is finished."""
         for cell, made in measure([self.referenced(c) for c in cells if not self.read(c)]):
             own = self._identity(cell)
-            write_text(self.path(cell), json.dumps(vars(made) | _reads(own.plugins), default=vars))
+            record = vars(made) | _reads(own.plugins) | Circumstances.now((), own.plugins).entry
+            write_text(self.path(cell), json.dumps(record, default=vars))
             vars(self).pop("_stored", None)
             print(f"{cell.sampler_kind} on {cell.target.kind} in dimension {cell.dim}: {own.key}")
 

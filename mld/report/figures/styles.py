@@ -6,8 +6,6 @@ from itertools import cycle
 
 from matplotlib.colors import to_rgb
 
-from mld.rates import Verdict
-
 
 @dataclass(frozen=True)
 class Style:
@@ -43,6 +41,3 @@ _SPARE_MARKERS = ("*", "H", "s", "^", "D", "v", "o", "P")
 def assign_styles(samplers: Iterable[str]) -> dict[str, Style]:
     spare = map(Style, cycle(_SPARE_COLOURS), cycle(_SPARE_MARKERS))
     return {name: KNOWN.get(name) or next(spare) for name in dict.fromkeys(samplers)}
-
-
-VERDICT_COLOURS: dict[str, str] = {Verdict.SLOWER_THAN_BOUND: "#B34700", Verdict.MATCHES: "#0072B2"}

@@ -12,7 +12,7 @@ from mld.arrays import Array
 from mld.distances import METRICS
 from mld.rates.comparison import FEWEST_COMPARISONS, Duel, duel
 from mld.report.tables.rates import Rate, RateTable
-from mld.report.tables.table import Cell, Table, Tone
+from mld.report.tables.table import Field, Table, Tone
 from mld.samplers.mirrored import MLD
 from mld.study.tables import KEYS, Tables
 
@@ -86,11 +86,11 @@ def rivals(table: RateTable, tables: Tables) -> list[Rival]:
 
 def against_mld(found: Sequence[Rival]) -> Table:
     metrics = dict.fromkeys(rival.rate.metric for rival in found)
-    rows: dict[tuple[str, str], dict[str, Cell]] = {}
+    rows: dict[tuple[str, str], dict[str, Field]] = {}
     for rival in found:
         tone = Tone.MUTED if rival.outcome is Outcome.UNKNOWN else Tone.PLAIN
         own = rows.setdefault((rival.rate.experiment, rival.rate.sampler), {})
-        own[rival.rate.metric] = Cell(rival.words, rival.evidence, tone)
+        own[rival.rate.metric] = Field(rival.words, rival.evidence, tone)
     return Table(
         "against-mld",
         "Each sampler against MLD",

@@ -10,7 +10,7 @@ from mld.distances import METRICS, TV, Method
 from mld.rates import Verdict
 from mld.report.tables.duels import Rival
 from mld.report.tables.rates import Rate, RateTable, listed, words
-from mld.report.tables.table import Cell, Sup, Table, Text, Tone
+from mld.report.tables.table import Field, Sup, Table, Text, Tone
 from mld.samplers import MLD, MYULA, SAMPLERS, Projected
 
 MOST_ROWS = 12
@@ -130,7 +130,7 @@ def _chief(rows: list[HeadRow]) -> list[HeadRow]:
 
 def head_table(rows: Sequence[HeadRow], available: int) -> Table:
     """Of these rows, which were chosen from so many."""
-    columns: dict[str, list[Cell | Text]] = {
+    columns: dict[str, list[Field | Text]] = {
         "target": [row.target for row in rows],
         "sampler": [row.sampler for row in rows],
         "measured": [_measured(row) for row in rows],
@@ -151,21 +151,21 @@ def head_table(rows: Sequence[HeadRow], available: int) -> Table:
     )
 
 
-def _measured(row: HeadRow) -> Cell:
+def _measured(row: HeadRow) -> Field:
     both = row.dim, row.epsilon
     if not any(map(sound, both)):
-        return Cell(why_none(row.epsilon), tone=Tone.MUTED, fit=row.epsilon.index)
+        return Field(why_none(row.epsilon), tone=Tone.MUTED, fit=row.epsilon.index)
     dim, epsilon = (Sup(f"{r.exponent:z.2f}" if sound(r) else "?", r.index) for r in both)
     exceeds = Verdict.SLOWER_THAN_BOUND in (rate.verdict for rate in both)
-    return Cell(
+    return Field(
         ("d", dim, "/ε", epsilon, *([" *"] if row.sampled else [])),
         *(("worse than its bound", Tone.DISAGREES) if exceeds else ()),
     )
 
 
-def _bound(dim: float, epsilon: float) -> Cell | Text:
+def _bound(dim: float, epsilon: float) -> Field | Text:
     if math.isnan(epsilon):
-        return Cell("none", tone=Tone.MUTED)
+        return Field("none", tone=Tone.MUTED)
     return (*_power("d", dim), *(_power("/ε", epsilon) if epsilon else ()))
 
 

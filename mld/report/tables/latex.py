@@ -1,35 +1,49 @@
-"""The rate table in LaTeX: a file that compiles alone, or that a paper can input."""
+"""Tables in LaTeX: a file that compiles alone, or that a paper can input."""
 
+import math
+import re
 import unicodedata
-from collections.abc import Iterable
-from itertools import groupby
+from string import Template
 
-from mld.report.tables.rates import CAUTION, INTERVALS, KEY, Rate, RateTable
+from mld.report.tables.table import Cite, Field, Span, Sup, Table, Text, Tone, plain, spans
+from mld.report.tables.widths import Width, breakable, widths
 
 # LaTeX disarms \@nodocument at \begin{document}, which tells the two uses apart.
-_TEMPLATE = r"""% Compile this file, or \input it in a paper that loads booktabs and longtable.
+_FILE = Template(r"""% Compile this file, or \input it in a paper that loads booktabs and longtable.
 \expandafter\ifx\csname @nodocument\endcsname\relax
-  \def\afterrates{}
+  \def\aftertables{}
 \else
   \documentclass{article}
   \usepackage{booktabs,longtable}
-  \def\afterrates{BIBLIOGRAPHY\end{document}}
+  \def\aftertables{$bibliography\end{document}}
   \begin{document}
 \fi
-\begingroup\scriptsize\setlength{\tabcolsep}{2pt}\setlength{\LTcapwidth}{\linewidth}
-\begin{longtable}{@{}p{0.13\linewidth}llllp{0.09\linewidth}@{}}
-\caption{CAPTION}\\
-HEAD\endfirsthead
-HEAD\endhead
+$tables\aftertables
+""")
+_TABLE = Template(r"""\begingroup$size\setlength{\tabcolsep}{2pt}\setlength{\LTcapwidth}{\linewidth}
+\begin{longtable}{$columns}
+\caption[{$title}]{$title. $caption}\\
+\toprule $head \midrule\endfirsthead
+\toprule $head \midrule\endhead
 \bottomrule\endlastfoot
-BODY
+$body
 \end{longtable}
 \endgroup
-\afterrates
-"""
-_HEAD = r"""\toprule
-sampler & & bias $\sim \mathrm{step}^p$ & cost $\sim \varepsilon^{-p}$ & cost $\sim d^p$ & source \\
-\midrule"""
+""")
+_BIBLIOGRAPHY = (
+    r"\bibliographystyle{plain}"
+    r"\IfFileExists{references.bib}{\bibliography{references}}{\bibliography{../references}}"
+)
+_LINE, _GAP = 345, 4  # in points: the line of a plain article, and the gap between columns
+_SIZES = {r"\small": 4.63, r"\footnotesize": 4.25, r"\scriptsize": 3.99, r"\tiny": 3.41}
+"""The points that a digit takes."""
+
+_SIGNS = {
+    **{"≤": r"\leq", "≥": r"\geq", "≈": r"\approx", "∝": r"\propto", "≠": r"\neq", "∈": r"\in"},
+    **{"×": r"\times", "·": r"\cdot", "−": "-", "±": r"\pm", "√": r"\surd", "→": r"\to"},
+    **{"∞": r"\infty", "∇": r"\nabla", "‖": r"\|", "ℓ": r"\ell", "…": r"\ldots", "⁻": "^-"},
+    **{"½": r"\frac12", "¼": r"\frac14", "†": r"^\dagger", "§": r"\S"},
+}
 _GREEK = (
     "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
     "upsilon varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
@@ -49,36 +63,95 @@ _ESCAPES = {
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
     '"': r"\texttt{\char34}",
-    "†": r"\ensuremath{^\dagger}",
+    **{sign: rf"\ensuremath{{{code}}}" for sign, code in _SIGNS.items()},
+    **{sign: f"\\textsuperscript{{{digit}}}" for digit, sign in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")},
+    **{sign: f"\\textsubscript{{{digit}}}" for digit, sign in enumerate("₀₁₂₃₄₅₆₇₈₉")},
+    **{"“": "{``}", "”": "{''}", "‘": "{`}", "’": "'", "–": "{--}", "—": "{---}", "\xa0": "~"},
 }
 _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0307\u0308\u030c", "`'^~.\"v", strict=True))
 
 
-def latex(table: RateTable, swept: Iterable[Rate] = ()) -> str:
-    blocks, lines = [], [*table, *([rate] for rate in swept)]
-    for (experiment, axis), rows in groupby(lines, lambda own: (own[0].experiment, own[0].axis)):
-        title = rf"\textbf{{{escape(experiment)}}}"
-        title += rf": cost $\sim x^p$, where $x$ is {escape(axis)}" if axis else ""
-        block = [rf"\multicolumn{{6}}{{@{{}}p{{\linewidth}}@{{}}}}{{{title}}} \\*"]
-        for sampler, own in groupby(rows, key=lambda line: line[0].sampler):
-            for index, line in enumerate(own):
-                name = "" if index else rf"\raggedright {escape(sampler)}"
-                rates = (
-                    [rf"\multicolumn{{3}}{{c}}{{{_cell(line[0])}}}"] if axis else map(_cell, line)
-                )
-                cells = [name, line[0].label, *rates, rf"\raggedright {_sources(line)}"]
-                block.append(" & ".join(cells) + r" \tabularnewline*")
-            block[-1] = block[-1].removesuffix("*")  # a page may end only between samplers
-        blocks.append("\n".join(block))
-    body = "\n\\midrule\n".join(blocks)
-    caption = " ".join(["Exponents.", INTERVALS, *KEY, CAUTION])
-    references = r"\bibliographystyle{plain}\bibliography{references}" if r"\cite{" in body else ""
-    text = _TEMPLATE.replace("HEAD", _HEAD).replace("BIBLIOGRAPHY", references)
-    return text.replace("CAPTION", escape(caption)).replace("BODY", body)
+def latex(*tables: Table) -> str:
+    text = "".join(map(_table, tables))
+    return _FILE.substitute(tables=text, bibliography=_BIBLIOGRAPHY if r"\cite{" in text else "")
+
+
+def _table(table: Table) -> str:
+    needs, blocks = widths(table, _as_set), []
+    size, shares = _fitted(needs)
+    for heading, rows in table.groups:
+        lines = [_row(list(map(_cell, row))) for row in rows]
+        if heading:
+            title = " ".join(rf"\textbf{{{_text(c.text)}}} {_text(c.note)}" for c in heading)
+            across = rf"\multicolumn{{{len(needs)}}}{{{_column(1)}}}{{\raggedright {title}}} \\*"
+            lines.insert(0, across)
+        blocks.append("\n\\addlinespace[2pt]\n".join(lines))
+    return _TABLE.substitute(
+        size=size,
+        columns="".join(map(_column, shares)),
+        title=_prose(table.title),
+        caption=_text(table.caption),
+        head=_row(list(map(_text, table.headers[table.grouped :]))),
+        body="\n\\midrule\n".join(blocks),
+    )
+
+
+def _fitted(needs: list[Width]) -> tuple[str, list[float]]:
+    """The largest type that is comfortable, and each column's share of the line."""
+    rooms = {size: (_LINE - _GAP * len(needs)) / digit for size, digit in _SIZES.items()}
+    *usual, smallest = rooms
+    least = sum(need.least for need in needs)
+    roomy = (size for size in usual if rooms[size] >= sum(need.comfortable for need in needs))
+    size = next(roomy, usual[-1] if rooms[usual[-1]] >= least else smallest)
+    wishes = [need.most - need.least + 1 for need in needs]
+    spare = max(rooms[size] - least, 0) / sum(wishes)
+    points = [
+        _GAP + _SIZES[size] * (need.least + spare * wish)
+        for need, wish in zip(needs, wishes, strict=True)
+    ]
+    return size, [own / sum(points) for own in points]
+
+
+def _column(share: float) -> str:
+    return rf"p{{\dimexpr{math.floor(999 * share) / 1000}\linewidth-2\tabcolsep\relax}}"
+
+
+def _row(cells: list[str]) -> str:
+    return " & ".join(rf"\raggedright {cell}" for cell in cells) + r" \tabularnewline"
+
+
+def _cell(cell: Field) -> str:
+    text = _text(cell.text)
+    if text and cell.tone in (Tone.DISAGREES, Tone.BEST):
+        text = rf"\textbf{{{text}}}"
+    note = rf"\textit{{{_text(cell.note)}}}" if cell.note else ""
+    return r"\newline ".join(filter(None, [text.strip(), note]))
+
+
+def _as_set(text: Text) -> str:
+    """For its width."""
+    return plain(tuple("[00]" if isinstance(s, Cite) and s.keys else s for s in spans(text)))
+
+
+def _text(text: Text) -> str:
+    return "".join(map(_span, spans(text)))
+
+
+def _span(span: Span) -> str:
+    if isinstance(span, Sup):
+        return rf"\textsuperscript{{{_prose(span.text)}}}"
+    if isinstance(span, Cite):
+        return rf"\cite{{{','.join(span.keys)}}}" if span.keys else _prose(span.text)
+    return _prose(span)
+
+
+def _prose(text: str) -> str:
+    return breakable(re.sub(r"(?<![^\s(])-(?=\d)", "−", text), escape, r"\allowbreak{}")
 
 
 def escape(text: str) -> str:
-    return "".join(map(_letter, " ".join(text.split()))).replace("--", "-{}-")
+    parts = re.split("-(?=-)", re.sub(r"[^\S\xa0]+", " ", text))  # two hyphens would be a dash
+    return "-{}".join("".join(map(_letter, part)) for part in parts)
 
 
 def _letter(letter: str) -> str:
@@ -89,21 +162,3 @@ def _letter(letter: str) -> str:
         return f"\\{_ACCENTS[parts[1]]}{{{parts[0]}}}"
     # pdfLaTeX stops at a letter that its fonts lack.
     return f"{{[}}U+{ord(letter):04X}{{]}}"
-
-
-def _cell(rate: Rate) -> str:
-    measured = escape(f"{rate.measured} {rate.interval}").replace("-", "$-$")
-    if not rate.bound:
-        return measured
-    # In bold, a bound is not taken for a citation. Beside its exponent, it would overfill the page.
-    bounds = rf"\textbf{{{escape(rate.marked_bounds)}}}"
-    return rf"\begin{{tabular}}[t]{{@{{}}l@{{}}}}{measured}\\{bounds}\end{{tabular}}"
-
-
-def _sources(rates: list[Rate]) -> str:
-    both = [(rate.citations, rate.source) for rate in rates if rate.bound]
-    both += [(rate.sharper_citations, rate.sharper_source) for rate in rates if rate.sharper_bound]
-    sources = (
-        rf"\cite{{{','.join(keys.split())}}}" if keys else escape(name) for keys, name in both
-    )
-    return " ".join(dict.fromkeys(sources))

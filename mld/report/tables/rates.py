@@ -1,7 +1,7 @@
-"""The rate table's rows and wording, which all its forms share."""
+"""Each measured exponent, and the wording that the tables of them share."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,28 +11,27 @@ from mld.rates.exponents import Exponent
 from mld.rates.fit import Slope
 from mld.rates.laws import Law, Prediction
 from mld.rates.published import Swept, swept
+from mld.report.tables.table import Tone
 from mld.study.tables import KEYS, Tables
 
 _LONGEST_LIST = 12  # more names than this are counted, since nobody reads them
-_NAMES = ("experiment", "sampler", "metric")
-HEADINGS = ("bias ~ step^p", "cost ~ eps^-p", "cost ~ dim^p")
 _VARIABLES = dict(zip(Quantity, ("step", "1/ε", "d"), strict=True))
-KEY = (
-    "p: measured, less the cost's logarithm; * from sampled lower bounds; ! worse than its bound.",
-    "[a]: the published worst-case bound; [a+b]: factors that it leaves out add dim^b.",
-    "{c}: the sharpest published bound that applies, where that is another.",
-    "†: the run differs from the theorem's, or a detail is unconfirmed; see caveats in rates.csv.",
-    "slope: the exponent is unresolved, and this is the slope of the cost itself over its range.",
+STAR = "* Measured from samples, which give a lower bound on the distance, and so less certain."
+IN_FULL = "“In full” adds the growth in d of the bound's constants on this target."
+CAVEAT = (
+    "A caveat means that the run differs from the theorem's, or that a detail of the theorem is "
+    "unconfirmed: rates.csv says which."
 )
-INTERVALS = (
-    "In parentheses: with *, a 95% interval; otherwise what the lattice of steps and the bend of "
-    "the points leave open."
-)
-CAUTION = (
-    "A bound is a worst case over a class of targets, while a measurement is of one family: a "
-    "better exponent agrees with the theorem and does not sharpen it. An exponent marked * was "
-    "fitted to sampled lower bounds on the distance, and is indicative, not exact."
-)
+TONES = {Verdict.MATCHES: Tone.AGREES, Verdict.SLOWER_THAN_BOUND: Tone.DISAGREES}
+_PLAINER = {
+    Verdict.INCONCLUSIVE: "too close to call",
+    Verdict.FASTER_THAN_BOUND: "better than the bound",
+    Verdict.SLOWER_THAN_BOUND: "worse than the bound",
+    Verdict.NO_PUBLISHED_RATE: "no published bound",
+    Verdict.EASIER_THAN_WORST_CASE: "easier than the worst case",
+    Verdict.ABOVE_LOWER_BOUND: "above it",
+    Status.UNSUPPORTED: "not run",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,52 +88,14 @@ class Rate(Exponent):
         return f"({self.shown.low:z.2f}, {self.shown.high:z.2f})" if self.shown else ""
 
     @property
-    def measured(self) -> str:
-        """What is `shown`, with its marks, or why nothing is."""
-        if not self.shown:
-            return words(self.outcome)
-        marks = "*" if self.method == Method.LOWER_BOUND else ""
-        marks += "!" if self.verdict is Verdict.SLOWER_THAN_BOUND else ""
-        marks += " (law fails)" if self.resolved and self.refuted else ""
-        return f"{'' if self.resolved else 'slope '}{self.shown.value:z.2f}{marks}"
+    def sampled(self) -> bool:
+        return self.method == Method.LOWER_BOUND
 
     @property
-    def law_words(self) -> str:
-        if math.isnan(error := self.law.held_out_error):
-            return self.law.formula and f"{self.law.formula}, with no costs to hold out"
-        return f"{self.law.formula}, which misses held-out costs by {error:.0%}"
-
-    @property
-    def bound(self) -> str:
-        """The published exponent, plus any growth that it hides."""
-        parts = [self.published, self.judged_against - self.published or math.nan]
-        return "+".join(f"{part:.3g}" for part in parts if not math.isnan(part))
-
-    @property
-    def marked_bound(self) -> str:
-        return self.bound and f"[{self.bound}]{self.caveats and '†'}"
-
-    @property
-    def sharper_bound(self) -> str:
-        return self._other(
-            self.sharper, self.sharper_source, self.sharper_verdict, self.sharper_caveats
-        )
-
-    @property
-    def lower_bound(self) -> str:
-        return self._other(self.lower, self.lower_source, self.lower_verdict, self.lower_caveats)
-
-    @property
-    def marked_bounds(self) -> str:
-        """The bound that is judged, then the sharpest."""
-        sharper = f" {{{self.sharper:.3g}}}{self.sharper_caveats and '†'}"
-        return self.marked_bound + (sharper if self.sharper_verdict else "")
-
-    def _other(self, power: float, source: str, verdict: Verdict | None, caveats: str) -> str:
-        if not verdict:
-            return ""
-        judged = f": {words(verdict)}" if self.resolved else ""
-        return f"{power:.3g}{caveats and '†'} ({source}){judged}"
+    def number(self) -> str:
+        """What is `shown`, with * if it is from samples."""
+        star = "*" if self.sampled else ""
+        return f"{self.shown.value:z.2f}{star}" if self.shown else ""
 
 
 RateTable = list[list[Rate]]
@@ -168,23 +129,13 @@ def swept_rates(tables: Tables) -> list[Rate]:
     return list(rates_of(tables.swept))
 
 
-def text_rows(table: RateTable, cell: Callable[[Rate], str]) -> list[list[str]]:
-    """The headings, then each line's names and cells."""
-    return [[*_NAMES, *HEADINGS]] + [[*_names(line[0]), *map(cell, line)] for line in table]
-
-
-def swept_rows(rates: Iterable[Rate], cell: Callable[[Rate], str]) -> list[list[str]]:
-    """The same, for the exponents in swept options."""
-    rows = [[*_names(rate), rate.axis, rate.axis_range, cell(rate)] for rate in rates]
-    return [[*_NAMES, "swept x", "fitted over", "cost ~ x^p"], *rows]
-
-
-def _names(rate: Rate) -> list[str]:
-    return [rate.experiment, rate.sampler, rate.label]
-
-
 def words(name: str) -> str:
     return name.replace("_", " ")
+
+
+def said(outcome: Verdict | Status) -> str:
+    """In words that need no manual."""
+    return _PLAINER.get(outcome, words(outcome))
 
 
 def listed(items: Iterable[str]) -> str:

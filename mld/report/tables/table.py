@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import groupby
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,9 @@ class Tone(StrEnum):
 
 
 @dataclass(frozen=True)
-class Cell:
+class Field:
+    """A cell of a table."""
+
     text: Text = ""
     note: Text = ""
     """A second, smaller line."""
@@ -61,17 +64,31 @@ class Table:
     title: str
     caption: Text
     headers: Sequence[Text]
-    rows: Sequence[Sequence[Cell | Text]]
+    rows: Sequence[Sequence[Field | Text]]
     labels: int = 1
     """How many columns at the left name a row. On a phone they head its card."""
+    grouped: int = 0
+    """How many of those the page and LaTeX print once, above the rows that share them."""
 
     def __post_init__(self) -> None:
         if any(len(row) != len(self.headers) for row in self.rows):
             raise ValueError(f"each row of {self.stem} needs {len(self.headers)} cells")
 
     @property
-    def cells(self) -> list[list[Cell]]:
-        return [[one if isinstance(one, Cell) else Cell(one) for one in row] for row in self.rows]
+    def cells(self) -> list[list[Field]]:
+        return [[one if isinstance(one, Field) else Field(one) for one in row] for row in self.rows]
+
+    @property
+    def groups(self) -> list[tuple[list[Field], list[list[Field]]]]:
+        """Each heading's cells, and its rows without them."""
+        runs = groupby(self.cells, lambda row: row[: self.grouped])
+        return [(heading, [row[self.grouped :] for row in rows]) for heading, rows in runs]
+
+
+def with_powers(formula: str) -> Text:
+    """Of the project's own formulas, in which a caret is followed by a number."""
+    parts = re.split(r"\^(-?[\d.]*\d)", formula)
+    return tuple(Sup(part) if index % 2 else part for index, part in enumerate(parts))
 
 
 def spans(text: Text) -> tuple[Span, ...]:

@@ -1,16 +1,22 @@
 """The two tables of the talk "Mirrored Langevin Dynamics", with what a study measured."""
 
+import math
 from dataclasses import dataclass
 from itertools import groupby
 
-from mld.report.tables.rates import Rate, RateTable, words
+from mld.rates import Verdict
+from mld.report.tables.rates import CAVEAT, IN_FULL, STAR, TONES, Rate, RateTable, said
+from mld.report.tables.table import Cite, Field, Span, Sup, Table, Text, Tone
 
 KEY = (
-    "Iterations to reach accuracy ε in dimension d, logarithms hidden. In a published exponent "
-    "a+b, b is the growth of factors that the bound leaves out. Each row shows the experiment with "
-    "the most resolved exponents, and the first of equals. † The run differs from the theorem's, "
-    "or a detail is unconfirmed; see caveats in rates.csv. MLD's bound in TV on a Dirichlet is "
-    "ULA's, in the dual. On the simplex, ε in W2 is a fraction of √(trace Cov)."
+    "The talk “Mirrored Langevin Dynamics” (Hsieh, Kavis, Rolland and Cevher, NeurIPS 2018) "
+    "tabulates the iterations that accuracy ε takes in dimension d, without logarithms. Here each "
+    "of its bounds stands beside what this study measured. A bound is for the worst case, so a "
+    "better exponent agrees with it. ULA is the unadjusted Langevin algorithm, MYULA is proximal "
+    "Langevin, and MLD is Mirrored Langevin Dynamics. Of the experiments that fit a row, the one "
+    f"with the most resolved exponents is shown; ? is one that is not resolved. {IN_FULL} {CAVEAT} "
+    "MLD's bound in TV on a Dirichlet is ULA's, for the mapped target. On the simplex, ε in W2 is "
+    f"a fraction of the target's spread. {STAR}"
 )
 
 # A row's title, its sampler, and the properties that its target has and lacks.
@@ -27,40 +33,63 @@ _TABLES = {
     ],
 }
 
-Power = tuple[str, str]
-"""The exponents of d and of 1/ε."""
-
 
 @dataclass(frozen=True)
-class Complexity:
-    """A cost in one metric."""
+class TalkCost:
+    """A cost in one metric, beside its bounds."""
 
     epsilon: Rate
     dim: Rate
 
     @property
-    def published(self) -> Power | None:
-        return (self.dim.bound or "?", self.epsilon.bound) if self.epsilon.bound else None
+    def sound(self) -> list[Rate]:
+        return [rate for rate in (self.dim, self.epsilon) if rate.resolved and not rate.refuted]
 
     @property
-    def measured(self) -> Power | None:
+    def measured(self) -> Field:
+        if not self.sound:
+            return Field("no exponent", tone=Tone.MUTED, fit=self.epsilon.index)
         dim, epsilon = (
-            rate.measured if rate.resolved and not rate.refuted else "?"
+            Sup(f"{rate.exponent:z.2f}" if rate in self.sound else "?", rate.index)
             for rate in (self.dim, self.epsilon)
         )
-        return None if dim == epsilon == "?" else (dim, epsilon)
+        return Field(("d", dim, "/ε", epsilon, " *" if any(r.sampled for r in self.sound) else ""))
 
     @property
-    def sharper(self) -> Power | None:
-        both = self.dim.sharper_bound and self.dim.sharper_source == self.epsilon.sharper_source
-        return (f"{self.dim.sharper:.3g}", f"{self.epsilon.sharper:.3g}") if both else None
+    def full(self) -> tuple[Span, ...]:
+        """The bound with the growth that it hides, if it hides any."""
+        hides = self.dim.judged_against > self.dim.published
+        return _power(self.dim.judged_against, self.epsilon.judged_against) if hides else ()
 
     @property
-    def verdicts(self) -> dict[str, Rate]:
-        """Each in words, with the rate that it is of."""
-        dim, epsilon = words(self.dim.outcome), words(self.epsilon.outcome)
-        both = {f"d: {dim}": self.dim, f"ε: {epsilon}": self.epsilon}
-        return {dim: self.dim} if dim == epsilon else both
+    def published(self) -> Field:
+        if not self.epsilon.source:
+            return Field("none", tone=Tone.MUTED)
+        bound = _power(self.dim.published, self.epsilon.published)
+        return Field(bound, ("in full ", *self.full) if self.full else "")
+
+    @property
+    def sharpest(self) -> Field:
+        dim, epsilon = self.dim, self.epsilon
+        if not (dim.sharper_verdict and dim.sharper_source == epsilon.sharper_source):
+            return Field()
+        source = Cite(dim.sharper_source, dim.sharper_citations.split())
+        return Field(_power(dim.sharper, epsilon.sharper), (source,))
+
+    @property
+    def verdicts(self) -> list[str]:
+        dim, epsilon = said(self.dim.outcome), said(self.epsilon.outcome)
+        return [dim] if dim == epsilon else [f"in d: {dim}", f"in ε: {epsilon}"]
+
+    @property
+    def verdict(self) -> Field:
+        both = {self.dim.verdict, self.epsilon.verdict}
+        tone = TONES.get(self.dim.verdict, Tone.PLAIN) if len(both) == 1 else Tone.PLAIN
+        return Field(
+            ";\n".join(self.verdicts),
+            "with a caveat" if self.epsilon.caveats and self.sound else "",
+            Tone.DISAGREES if Verdict.SLOWER_THAN_BOUND in both else tone,
+        )
 
 
 @dataclass(frozen=True)
@@ -69,7 +98,7 @@ class TalkRow:
 
     title: str
     origin: str
-    cells: dict[str, Complexity]
+    cells: dict[str, TalkCost]
 
 
 def talk_tables(table: RateTable) -> dict[str, list[TalkRow]]:
@@ -80,7 +109,7 @@ def _line(table: RateTable, title: str, kind: str, has: str, lacks: str) -> Talk
     lines = []
     for _, group in groupby(table, key=lambda line: (line[0].experiment, line[0].sampler)):
         own = list(group)
-        first, cells = own[0][0], {line[0].metric: Complexity(*line[1:]) for line in own}
+        first, cells = own[0][0], {line[0].metric: TalkCost(*line[1:]) for line in own}
         properties = set(first.properties.split())
         if first.kind == kind and set(has.split()) <= properties and lacks not in properties:
             lines.append(TalkRow(title, first.origin, cells))
@@ -88,6 +117,20 @@ def _line(table: RateTable, title: str, kind: str, has: str, lacks: str) -> Talk
 
 
 def _resolved(line: TalkRow) -> int:
-    return sum(
-        r.resolved and not r.refuted for c in line.cells.values() for r in (c.dim, c.epsilon)
-    )
+    return sum(len(cost.sound) for cost in line.cells.values())
+
+
+def _power(dim: float, epsilon: float) -> tuple[Span, ...]:
+    return "d", Sup("?" if math.isnan(dim) else f"{dim:.3g}"), "/ε", Sup(f"{epsilon:.3g}")
+
+
+def talk_table(table: RateTable) -> Table:
+    """Both as one, without the rows that the study has no experiment for."""
+    rows: list[list[Field | Text]] = [
+        [Field(row.title, row.origin), c.dim.label, c.measured, c.published, c.verdict, c.sharpest]
+        for own in talk_tables(table).values()
+        for row in own
+        for c in row.cells.values()
+    ]
+    headers = ["case", "distance", "measured", "published", "verdict", "sharpest published"]
+    return Table("talk", "The talk's tables", KEY, headers, rows, labels=2, grouped=1)

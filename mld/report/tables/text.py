@@ -5,11 +5,12 @@ from textwrap import wrap
 
 import pandas as pd
 
-from mld.report.tables.table import Cell, Table, plain
+from mld.report.tables.table import Field, Table, plain
 from mld.study.tables import escape_formulas
 
 _GAP = "  "
-_NUMBER = r"^'(-[\d.]+(?:e[-+]?\d+)?)$"
+_NUMBERS = {r"^'(-[\d.]+(?:e[-+]?\d+)?)$": r"\1", r"^'?(-?[\d.]+) ?× ?10\^(-?\d+)$": r"\1e\2"}
+"""As a spreadsheet reads them."""
 
 
 def text(table: Table, width: int = 99) -> str:
@@ -35,10 +36,10 @@ def csv(table: Table) -> str:
     """Second lines get a column of their own, so that a number stays a number."""
     columns: list[list[str]] = []
     for index, header in enumerate(map(plain, table.headers)):
-        cells: list[Cell] = [row[index] for row in table.cells]
+        cells: list[Field] = [row[index] for row in table.cells]
         columns.append([header, *(plain(cell.text) for cell in cells)])
         if any(notes := [plain(cell.note) for cell in cells]):
             columns.append([f"{header} (note)", *notes])
-    safe = escape_formulas(pd.DataFrame(columns).T).replace(_NUMBER, r"\1", regex=True)
+    safe = escape_formulas(pd.DataFrame(columns).T).replace(regex=_NUMBERS)
     # Without the byte order mark, Excel reads ε as two Latin letters.
     return "\ufeff" + safe.to_csv(index=False, header=False, lineterminator="\n")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from mld.rates import Quantity, Verdict
 from mld.report.tables.rates import Rate
-from mld.report.tables.table import Cell, Cite, Table, Text, Tone
+from mld.report.tables.table import Cite, Field, Table, Text, Tone
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ def tightness(found: Iterable[Claim]) -> Table:
     )
 
 
-def _row(claim: Claim) -> list[Cell | Text]:
+def _row(claim: Claim) -> list[Field | Text]:
     rate, (judgement, tone) = claim.rate, _JUDGEMENTS[claim.verdict]
     printed = "" if claim.printed == claim.bound else f"printed as {claim.printed:.3g}"
     if claim.verdict is Verdict.FASTER_THAN_BOUND:
@@ -89,8 +89,8 @@ def _row(claim: Claim) -> list[Cell | Text]:
     return [
         rate.sampler,
         f"{claim.subject}, in {rate.label}",
-        Cell(f"{claim.bound:.3g}", printed),
-        Cell(f"{rate.exponent:z.2f}", f"on {rate.experiment}", fit=rate.index),
-        Cell(judgement, caveat, tone),
+        Field(f"{claim.bound:.3g}", printed),
+        Field(f"{rate.exponent:z.2f}", f"on {rate.experiment}", fit=rate.index),
+        Field(judgement, caveat, tone),
         (claim.source,),
     ]

@@ -10,7 +10,7 @@ from mld.rates import Verdict
 from mld.report.chapter import Agreement
 from mld.report.files import figure_stem
 from mld.report.tables.rates import listed
-from mld.report.tables.table import Cell, Table, Text, Tone
+from mld.report.tables.table import Field, Table, Text, Tone
 from mld.sections.account import Account, counted, rounded, terms
 from mld.sections.topics.methods import METHODS, PUBLISHED, STRAYS
 from mld.sections.topics.moves import MOVES
@@ -51,11 +51,11 @@ def perplexity(summary: pd.DataFrame, *_: pd.DataFrame) -> Account:
         [
             [
                 row["name"],
-                Cell(
+                Field(
                     _score(row["perplexity"]),
                     f"{_score(row['least'])} to {_score(row['greatest'])}",
                 ),
-                "yes" if row["method"].faithful else Cell("no", STRAYS, Tone.DISAGREES),
+                "yes" if row["method"].faithful else Field("no", STRAYS, Tone.DISAGREES),
                 f"{row['documents']:,}",
                 rounded(row["seconds"]),
             ]
@@ -203,7 +203,7 @@ def horizon(points: pd.DataFrame, rates: pd.DataFrame) -> Account:
                 f"{row['iteration']:,}",
                 rounded(row["step_size"]),
                 _divergence(row),
-                "yes" if row["fitted"] else Cell("no", tone=Tone.MUTED),
+                "yes" if row["fitted"] else Field("no", tone=Tone.MUTED),
             ]
             for row in points.to_dict("records")
         ],
@@ -215,7 +215,7 @@ def horizon(points: pd.DataFrame, rates: pd.DataFrame) -> Account:
     )
 
 
-def _divergence(row: Row) -> Cell:
+def _divergence(row: Row) -> Field:
     if not math.isfinite(row["value"]):
-        return Cell(rounded(row["value"]) or "failed")
-    return Cell(rounded(row["value"]), f"{rounded(row['low'])} to {rounded(row['high'])}")
+        return Field(rounded(row["value"]) or "failed")
+    return Field(rounded(row["value"]), f"{rounded(row['low'])} to {rounded(row['high'])}")

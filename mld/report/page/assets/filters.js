@@ -1,14 +1,43 @@
-// Hides the rows of the rate table that the menus above it rule out.
-const menus = [...document.querySelectorAll("#rates select")];
-const rateRows = [...document.querySelectorAll("#rates tbody tr")];
+// Hides the rows that a table's menus rule out. The address keeps the choice, for a reload or a link.
+for (const form of document.querySelectorAll(".filters")) {
+  const menus = [...form.querySelectorAll("select")];
+  const table = form.parentNode.querySelector("table");
+  const rows = [...table.querySelectorAll("tbody tr:not(.group)")];
+  const options = menus.map((menu) => menu.dataset.rows.split(" ").map(Number));
+  const key = (menu) => `${form.getAttribute("name")}.${menu.name}`;
+  const clear = form.querySelector("button");
 
-function filter() {
-  for (const row of rateRows) {
-    row.hidden = menus.some((menu) => menu.value && menu.value !== row.dataset[menu.name]);
+  const filter = () => {
+    rows.forEach((row, at) => {
+      row.hidden = menus.some((menu, m) => menu.value && menu.selectedIndex !== options[m][at]);
+    });
+    for (const group of table.tBodies) {
+      group.hidden = !group.querySelector("tr:not(.group, [hidden])");
+    }
+    const shown = rows.filter((row) => !row.hidden).length;
+    form.querySelector("output").textContent = `${shown} of ${rows.length} rows`;
+  };
+
+  const remember = () => {
+    const address = new URL(location);
+    for (const menu of menus) {
+      if (menu.value) address.searchParams.set(key(menu), menu.value);
+      else address.searchParams.delete(key(menu));
+    }
+    filter();
+    arrange();
+    history.replaceState(null, "", address);
+  };
+
+  for (const menu of menus) {
+    menu.value = new URLSearchParams(location.search).get(key(menu)) ?? "";
+    if (menu.selectedIndex < 0) menu.value = "";
   }
-  const shown = rateRows.filter((row) => !row.hidden).length;
-  document.querySelector("#rates output").textContent = `${shown} of ${rateRows.length} rows`;
+  form.addEventListener("change", remember);
+  clear.addEventListener("click", () => {
+    form.reset();
+    remember();
+  });
+  form.hidden = false;
+  filter();
 }
-
-menus.forEach((menu) => menu.addEventListener("change", filter));
-addEventListener("pageshow", filter);

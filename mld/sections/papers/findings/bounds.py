@@ -8,7 +8,7 @@ from mld.distances import METRICS
 from mld.rates.fit import FEWEST_SAMPLED
 from mld.report.chapter import Agreement
 from mld.report.tables.rates import listed
-from mld.report.tables.table import Cell, Cite, Sup, Table, Text
+from mld.report.tables.table import Cite, Field, Sup, Table, Text
 from mld.sections.account import Account, estimate, judged, mark, overall, rounded, terms
 from mld.sections.papers.bounds import Bounds
 from mld.sections.papers.mixing import (
@@ -43,7 +43,7 @@ _THEIR_POWERS = 1.5, 2  # another step may be slow through no fault of the paper
 
 
 def bounds(_: Bounds, table: pd.DataFrame) -> Account:
-    rows: list[list[Cell | Text]] = []
+    rows: list[list[Field | Text]] = []
     agreements, counts = [], []
     for metric, source in _SOURCES.items():
         own, label = table[table.metric == metric].dropna(subset="bound"), METRICS[metric].label
@@ -75,7 +75,7 @@ def bounds(_: Bounds, table: pd.DataFrame) -> Account:
 
 
 def mixing(part: Mixing, table: pd.DataFrame) -> Account:
-    rows: list[list[Cell | Text]] = []
+    rows: list[list[Field | Text]] = []
     agreements, slopes, ends = [], [], sorted({min(part.dims), max(part.dims)})
     for power, own in table.groupby("power"):
         _, slope, reach = power_law(own)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from mld.report.chapter import Agreement
 from mld.report.tables.rates import listed
-from mld.report.tables.table import Cell, Sup, Table, Text
+from mld.report.tables.table import Field, Sup, Table, Text
 from mld.sections.account import Z95, Account, estimate, judged, mark, overall, rounded, terms
 from mld.sections.papers.bounds import Cube
 from mld.sections.papers.lasso import LassoPaths
@@ -197,7 +197,7 @@ def cube(part: Cube, table: pd.DataFrame) -> Account:
         close = abs(gap) <= _CLOSE
         return judged(close, decided=close or step <= _CLOSE * part.smoothing)
 
-    rows: list[list[Cell | Text]] = [
+    rows: list[list[Field | Text]] = [
         [
             str(row["dim"]),
             f"{float(row['formula']):.5f}",

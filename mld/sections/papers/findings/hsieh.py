@@ -4,7 +4,7 @@ import pandas as pd
 
 from mld.report.chapter import Agreement
 from mld.report.tables.rates import listed
-from mld.report.tables.table import Cell, Table, Text
+from mld.report.tables.table import Field, Table, Text
 from mld.sections.account import Account, estimate, judged, mark, rounded, terms
 from mld.sections.papers.convexity import Convexity
 from mld.sections.papers.sparse import BEST, Sparse, SparseRun, ranked_steps
@@ -14,7 +14,7 @@ _PAPER = "Hsieh et al. 2018"
 
 def sparse(part: Sparse, table: pd.DataFrame) -> Account:
     last = table[(table.stage == "best") & (table.iteration == part.iterations)]
-    rows: list[list[Cell | Text]] = []
+    rows: list[list[Field | Text]] = []
     scores: list[tuple[str, float]] = []
     at_edge = []
     for run in part.runs:
@@ -27,7 +27,7 @@ def sparse(part: Sparse, table: pd.DataFrame) -> Account:
             else "diverged"
             for end in ends
         ]
-        rows.append([Cell(run.label, _described(part, run)), f"{step:.2g}", *cells])
+        rows.append([Field(run.label, _described(part, run)), f"{step:.2g}", *cells])
         scores.append((run.sampler.upper(), sum(end["value"] for end in ends) / len(ends)))
         if not tried.min() < step < tried.max():
             at_edge.append(run.label)
