@@ -107,8 +107,8 @@ class _Words(Text):
     def draw(self, renderer: RendererBase) -> None:
         text, font = self.get_text(), self.get_fontproperties()
         x, y = self.get_transform().transform(self.get_position())
-        points = 72 * text_width(text) * font.get_size_in_points() / FONT_SIZE
-        x -= _ANCHORS[self.get_horizontalalignment()] * renderer.points_to_pixels(points)
+        width: Any = renderer.points_to_pixels(72 * text_width(text) * font.get_size() / FONT_SIZE)
+        x -= _ANCHORS[self.get_horizontalalignment()] * width
         y = renderer.get_canvas_width_height()[1] - y if renderer.flipy() else y
         pen = renderer.new_gc()
         pen.set_foreground(self.get_color())
