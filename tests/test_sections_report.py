@@ -162,6 +162,11 @@ def test_the_heuristic_and_the_theorems_smld_differ_in_name_and_colour():
         assert f"{form} SMLD: its limit is not the posterior" in contest
 
 
+def test_long_names_stay_on_the_figure():
+    name = {"sampler": lambda t: t.sampler + " and more" * 30, "experiment": "W" * 200}
+    drawn("perplexity", *(table.assign(**name) for table in tables("perplexity")))
+
+
 def test_no_method_need_succeed():
     found = account("perplexity", perplexity=np.inf, least=np.inf, greatest=np.inf)
     assert found.verdict == found.headline == "No method has a finite perplexity."

@@ -7,7 +7,19 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.ticker import NullLocator
 
-from mld.report.figures.page import GREY, LINE, MARGIN, Page, text_width, wrap
+from mld.report.figures.page import (
+    FONT_SIZE,
+    GREY,
+    HEIGHT,
+    LINE,
+    MARGIN,
+    TITLE_SIZE,
+    WIDTH,
+    Page,
+    clipped,
+    text_width,
+    wrap,
+)
 from mld.report.figures.plots import log_ticks
 from mld.report.figures.styles import Style
 
@@ -19,7 +31,6 @@ REFERENCE: Look = {"color": "black", "linewidth": 0.8}
 FLOOR: Look = DASHED | {"color": GREY}
 HOLLOW: Look = {"markerfacecolor": "white"}
 
-_WIDTH, _HEIGHT = 7.0, 9.0
 _LEFT, _RIGHT, _ABOVE, _BELOW, _HANDLE = 0.6, 0.08, 0.25, 0.42, 0.38
 _MOST_COLUMNS, _LOWEST_PANEL = 5, 0.6  # with less room, the axes' labels collide
 
@@ -38,23 +49,25 @@ class Sheet(Page):
         rows, columns = shape
         bands = math.ceil(columns / _MOST_COLUMNS)
         abreast = math.ceil(columns / bands)
-        inner, top = _WIDTH - 2 * MARGIN, MARGIN + 0.15
+        inner, top = WIDTH - 2 * MARGIN, MARGIN + 0.15
         entry = _HANDLE + max(map(text_width, legend)) + 0.2
         across, lines = max(1, int(inner / entry)), wrap(note, inner)
         legend_height = LINE * (math.ceil(len(legend) / across) + 0.4)
         foot = LINE / 2 + legend_height + LINE * len(lines)
-        room = (_HEIGHT - top - foot) / (rows * bands) - _ABOVE - _BELOW
+        room = (HEIGHT - top - foot) / (rows * bands) - _ABOVE - _BELOW
         panel_height = min(panel_height, max(room, _LOWEST_PANEL))
         row, column = _ABOVE + panel_height + _BELOW, inner / abreast
         legend_top = top + rows * bands * row + LINE / 2
         note_top = legend_top + legend_height
-        super().__init__(_WIDTH, note_top + LINE * len(lines))
-        self.text(MARGIN, MARGIN + 0.04, title, size=9)
+        super().__init__(WIDTH, note_top + LINE * len(lines))
+        self.lines(
+            MARGIN, MARGIN + 0.04, clipped(title, inner * FONT_SIZE / TITLE_SIZE), size=TITLE_SIZE
+        )
         self.lines(MARGIN, note_top, lines, color=GREY)
         for index, (words, look) in enumerate(legend.items()):
             x, y = MARGIN + entry * (index % across), legend_top + LINE * (index // across)
             self.stroke(x, x + _HANDLE - 0.08, y, **look)
-            self.text(x + _HANDLE, y, words)
+            self.lines(x + _HANDLE, y, clipped(words, inner - _HANDLE))
         size = column - _LEFT - _RIGHT, panel_height
 
         def panel(i: int, j: int) -> Axes:

@@ -35,4 +35,5 @@ def subjects(stored: Mapping[str, Any]) -> Iterator[Subject]:
 
 def answer(accounts: Sequence[Account]) -> str:
     """That of the first two experiments. Each of the others has its verdict."""
-    return " ".join(account.headline for account in accounts[:2])
+    said = " ".join(account.headline for account in accounts[:2])
+    return said.replace(" SMLD ", " SMLD (stochastic mirrored Langevin) ", 1)

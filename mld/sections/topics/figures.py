@@ -98,5 +98,4 @@ def horizon(points: pd.DataFrame, rates: pd.DataFrame) -> Page:
 
 
 def _title(rows: pd.DataFrame, subject: str) -> str:
-    name = rows.experiment.iloc[0]
-    return f"{name if len(name) <= 30 else name[:30] + '…'}: {subject}"
+    return f"{rows.experiment.iloc[0]}: {subject}"

@@ -32,6 +32,11 @@ _RATE_VERDICTS = {
     Verdict.SLOWER_THAN_BOUND: (Agreement.DISAGREES, "slower than"),
     Verdict.INCONCLUSIVE: (Agreement.UNDECIDED, "too uncertain to compare with"),
 }
+_RATE_HEADLINES = {
+    Agreement.AGREES: "agrees with its theorem",
+    Agreement.DISAGREES: "is slower than its theorem says",
+    Agreement.UNDECIDED: "is too uncertain to judge",
+}
 
 
 def perplexity(summary: pd.DataFrame, *_: pd.DataFrame) -> Account:
@@ -210,9 +215,9 @@ def horizon(points: pd.DataFrame, rates: pd.DataFrame) -> Account:
     )
     own = {PUBLISHED.name: PUBLISHED.meaning, "posterior": _TERMS["posterior"]}
     heading = f"Hsieh et al. 2018 (rate on {rate.experiment})"
-    return Account(
-        heading, agreement, verdict, found, shown, own | terms("Dirichlet", "KL"), verdict
-    )
+    headline = f"On a known posterior, the rate of published SMLD {_RATE_HEADLINES[agreement]}."
+    own |= terms("Dirichlet", "KL")
+    return Account(heading, agreement, verdict, found, shown, own, headline)
 
 
 def _divergence(row: Row) -> Field:
