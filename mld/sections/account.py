@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mld.report.chapter import Agreement
-from mld.report.names import METRIC_TERMS, SAMPLER_TERMS
+from mld.report.names import METRIC_TERMS, SAMPLER_TERMS, Term
 from mld.report.tables.table import Field, Table, Text, Tone
 
 Z95 = 1.96
@@ -17,9 +17,13 @@ _SHARED = {name: SAMPLER_TERMS[name.lower()] for name in "MLD MYULA ULA MAMLA SG
 _SHARED |= {f"{kind} Langevin": SAMPLER_TERMS[kind] for kind in ("projected", "reflected")}
 _SHARED |= {name.upper(): term for name, term in METRIC_TERMS.items()}
 
-TERMS = {
-    name: f"{title[0].upper()}{title[1:]}: {meaning}." for name, (title, meaning) in _SHARED.items()
-} | {
+
+def _explained(name: str, term: Term) -> str:
+    said = term.meaning if term.title == name else f"{term.title}: {term.meaning}"
+    return f"{said[0].upper()}{said[1:]}."
+
+
+TERMS = {name: _explained(name, term) for name, term in _SHARED.items()} | {
     "smoothing": "The softness λ of MYULA's penalty. In effect MYULA samples a smoothed target, "
     "which spills over the domain's walls.",
     "dual": "The space without constraints, to which MLD's mirror map leads.",

@@ -50,8 +50,8 @@ def perplexity(summary: pd.DataFrame, *_: pd.DataFrame) -> Account:
     shown = Table(
         "topics." + figure_stem(name, "perplexity"),
         f"Test perplexity on {name}, best first",
-        f"The median of {counted(seeds, 'seed')}, over their range. A run that fails counts as "
-        "infinite. Seconds are of the processor, for one run.",
+        f"The median of {counted(seeds, 'seed')}, with their range below it. A run that "
+        "fails counts as infinite. Seconds are of the processor, for one run.",
         ["Method", "Perplexity", "Aims at the posterior", "Documents seen", "Seconds"],
         [
             [
@@ -61,7 +61,7 @@ def perplexity(summary: pd.DataFrame, *_: pd.DataFrame) -> Account:
                     f"{_score(row['least'])} to {_score(row['greatest'])}",
                 ),
                 "yes" if row["method"].faithful else Field("no", STRAYS, Tone.DISAGREES),
-                f"{row['documents']:,}",
+                f"{row['documents']}",
                 rounded(row["seconds"]),
             ]
             for row in rows
@@ -69,7 +69,7 @@ def perplexity(summary: pd.DataFrame, *_: pd.DataFrame) -> Account:
     )
     compared = any(row["kind"] == "smld-approximate" for row in scored) and rival is not None
     return Account(
-        f"Predicting {name}",
+        f"Hsieh et al. 2018 (predicting {name})" if compared else f"Predicting {name}",
         Agreement.UNDECIDED if compared else Agreement.NO_CLAIM,
         _against_rival(scored, rival) or _leader(name, scored),
         [*_perplexity_findings(rows, scored, rival, compared)],
@@ -80,7 +80,8 @@ def perplexity(summary: pd.DataFrame, *_: pd.DataFrame) -> Account:
 
 
 def _score(value: float) -> str:
-    return f"{value:,.0f}" if math.isfinite(value) else "infinite"
+    """No thousands separator, which some spreadsheets would take for a decimal comma."""
+    return f"{value:.0f}" if math.isfinite(value) else "infinite"
 
 
 def _capital(sentence: str, first: Row) -> str:
@@ -136,7 +137,7 @@ def _overlap(one: Row, other: Row) -> str:
     if one["seeds"] == 1:
         return "in one run"
     apart = one["greatest"] < other["least"] or other["greatest"] < one["least"]
-    return f"{'beyond' if apart else 'within'} the seeds' ranges"
+    return f"the seeds' ranges {'do not overlap' if apart else 'overlap'}"
 
 
 def _perplexity_findings(
@@ -200,12 +201,12 @@ def horizon(points: pd.DataFrame, rates: pd.DataFrame) -> Account:
     shown = Table(
         "topics." + figure_stem(rate.experiment, "horizon"),
         f"Published SMLD's error on {rate.experiment}",
-        "A lower bound on the KL, over its 95% interval. A length is left out of the fit if its "
+        "A lower bound on the KL, with its 95% interval. A length is left out of the fit if its "
         "chains failed, or if its KL is too near what exact draws would score.",
-        ["Iterations T", "Best step", "KL", "In the fit"],
+        ["Iterations", "Best step", "KL", "Fitted"],
         [
             [
-                f"{row['iteration']:,}",
+                f"T = {row['iteration']}",
                 rounded(row["step_size"]),
                 _divergence(row),
                 "yes" if row["fitted"] else Field("no", tone=Tone.MUTED),

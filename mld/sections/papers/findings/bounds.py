@@ -54,11 +54,11 @@ def bounds(_: Bounds, table: pd.DataFrame) -> Account:
         span = f"{rounded(ends.min())} to {rounded(ends.max())}" if len(ends) else ""
         rows.append([(source,), label, str(len(ends)), str(crossed), span, mark(agreements[-1])])
     shown = Table(
-        "bounds",
+        "bounds.summary",
         "The bounds against ULA's exact distances",
-        "A run is one target and one step that meets the bound's condition. It breaks the bound "
-        "if its distance is above it at any checkpoint.",
-        ["Paper", "Distance", "Runs", "Runs that break it", "Bound ÷ limit's distance", "Verdict"],
+        "A run is one target and one step that meets the bound's condition. It is a breach "
+        "if its distance is above the bound at any checkpoint.",
+        ["Paper", "Distance", "Runs", "Breaches", "Bound ÷ limit's distance", "Verdict"],
         rows,
     )
     verdict = f"Their bounds on unconstrained Langevin hold for {listed(counts)}."
@@ -86,13 +86,13 @@ def mixing(part: Mixing, table: pd.DataFrame) -> Account:
         rows.append(
             [
                 (f"{FIRST_STEP}/d", Sup(f"{power:g}")),
-                *("not mixed" if math.isnan(time) else f"{time:,.0f}" for time in times),
+                *("not mixed" if math.isnan(time) else f"{time:.0f}" for time in times),
                 "none" if math.isnan(slope) else estimate(slope, reach, 2),
                 mark(agreements[-1]),
             ]
         )
     shown = Table(
-        "mixing",
+        "mixing.summary",
         "MAMLA's iterations to mix, and the power of the dimension d that they follow",
         f"± gives a 95% interval. A power needs {FEWEST_SAMPLED} dimensions, all mixed within "
         f"{ITERATIONS:,} iterations. It agrees if its interval is below {_MIXING_BOUND}, and is "
@@ -113,13 +113,13 @@ def mixing(part: Mixing, table: pd.DataFrame) -> Account:
         "depend on that list, since the threshold is fixed while the target shrinks with d.",
     ]
     agreement = overall(agreements)
-    measured = f"we measure {listed(slopes)}" if slopes else "our runs give no slope"
+    measured = f"their code's test gives {listed(slopes)}" if slopes else "our runs give no slope"
     if slopes and agreement is Agreement.UNDECIDED:
         measured += ", which cannot test that"
     return Account(
         "Srinivasan et al. 2024 (mixing time of MAMLA)",
         agreement,
-        f"They bound its growth with the dimension d by d^{_MIXING_BOUND}; {measured}.",
+        f"They bound it by d^{_MIXING_BOUND} in dimension d; {measured}.",
         found,
         shown,
         terms("MAMLA", "Dirichlet", "TV"),

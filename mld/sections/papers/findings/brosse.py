@@ -37,7 +37,7 @@ def moments(part: Moments, table: pd.DataFrame) -> Account:
         verdict = "No run has the dimension, step, smoothing and length of Table 5"
     rows = [
         [
-            str(row["dim"]),
+            f"dimension {row['dim']}",
             row["quantity"],
             estimate(row["truth"], Z95 * row["truth_error"], 4),
             estimate(row["smoothed"], 0, 4),
@@ -48,13 +48,14 @@ def moments(part: Moments, table: pd.DataFrame) -> Account:
         for row, agreement in zip(table.to_dict("records"), agreements, strict=True)
     ]
     shown = Table(
-        "moments",
+        "moments.summary",
         "MYULA's moments, ours beside the paper's",
         "± gives a 95% interval. Mean 1 is the first coordinate's mean. A row agrees if the two "
         "intervals meet, and is judged only where the paper gives one and our run is as long.",
-        ["Dimension", "Moment", "True value", "Smoothed target", "Ours", "The paper's", "Verdict"],
+        ["Target", "Moment", "True value", "Smoothed target", "Ours", "The paper's", "Verdict"],
         rows,
         labels=2,
+        grouped=1,
     )
     found = [*_moments_findings(part, table, table[decided], wrong)]
     heading = f"{_PAPER} (moments of proximal Langevin)"
@@ -134,7 +135,7 @@ def lasso(part: LassoPaths, table: pd.DataFrame) -> Account:
         for row in worst.drop_duplicates("predictor").to_dict("records")
     ]
     shown = Table(
-        "lasso",
+        "lasso.summary",
         "Each coefficient's median, at the t where MYULA does worst",
         "± gives a 95% interval. The gap is in posterior standard deviations. A row agrees if the "
         "range that holds 95% of MYULA's repeats meets the true median's interval.",
@@ -199,7 +200,7 @@ def cube(part: Cube, table: pd.DataFrame) -> Account:
 
     rows: list[list[Field | Text]] = [
         [
-            str(row["dim"]),
+            f"dimension {row['dim']}",
             f"{float(row['formula']):.5f}",
             f"{row['value']:.5f}",
             f"{rounded(100 * abs(row['gap']))}%",
@@ -208,11 +209,11 @@ def cube(part: Cube, table: pd.DataFrame) -> Account:
         for row in table[table.step_size == step].to_dict("records")
     ]
     shown = Table(
-        "cube",
+        "cube.summary",
         f"TV from the uniform cube, at step {np.format_float_positional(step)}",
         f"A row agrees if the gap is within {_CLOSE:.0%}. A wider gap counts against the formula "
         f"only if the step is at most {_CLOSE:.0%} of the smoothing.",
-        ["Dimension", "The paper's formula", "MYULA's limit", "Gap", "Verdict"],
+        ["Cube", "The paper's formula", "MYULA's limit", "Gap", "Verdict"],
         rows,
     )
     claim: Text = (

@@ -50,7 +50,7 @@ def sparse(part: Sparse, table: pd.DataFrame) -> Account:
         found.append(f"The best step is at the edge of its search for {listed(at_edge)}.")
     floor = f" Exact draws would score {last.floor.mean():.3f}." if last.floor.notna().any() else ""
     shown = Table(
-        "sparse",
+        "sparse.summary",
         "TV at the last step, for each sampler's best step size",
         f"The TV of one coordinate in {part.bins} equally likely bins, which is a lower bound on "
         f"the TV of all of them. ± gives a 95% interval.{floor} MLD's dual coordinates are the "
@@ -80,7 +80,7 @@ def convexity(_: Convexity, table: pd.DataFrame) -> Account:
     primal, dual = least.primal_curvature >= 0, least.dual_curvature >= 0
     shape = {True: "convex", False: "not convex"}
     shown = Table(
-        "convexity",
+        "convexity.summary",
         "The potential before and after the mirror map",
         "Convex means that the curvature is nowhere negative for y from −5 to 5.",
         ["Target", "Potential in x", "Dual potential in y", "Verdict"],

@@ -27,7 +27,7 @@ def boundary(part: Boundary, table: pd.DataFrame) -> Account:
         if row[column]
     ]
     shown = Table(
-        "boundary",
+        "boundary.summary",
         f"Each sampler's limit at step {part.step_size:g}",
         "Shares of the mass at the upper wall, where the target has none. TV is to the target, "
         "over the whole line.",
