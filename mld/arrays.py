@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache
+from numba.core.dispatcher import Dispatcher
 from numba.core.serialize import dumps
 from numpy.typing import NDArray
 
@@ -27,8 +28,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 def kernel(function: Function, contract: bool = True) -> Function:
     """Compile a function. NaN and infinity keep their meaning, so that divergence stays visible.
 
-    `contract` lets a product and a sum share one rounding. Numba's cache watches only the file that
-    defines a kernel: keep what a kernel calls in its file.
+    `contract` lets a product and a sum share one rounding. The cache watches the file that defines
+    a kernel, and those of the kernels which that file imports by name.
     """
     options: Any = {"nogil": True, "error_model": "numpy", "fastmath": contract and {"contract"}}
     compiled: Any = numba.njit(**options)(function)
@@ -47,7 +48,11 @@ class _Cache(FunctionCache):
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         self._cache_file = self
-        self._source = self._impl.locator.get_source_stamp(), numba.__version__
+        self._stamps: set[Any] = {self._impl.locator.get_source_stamp()}
+        for known in function.__globals__.values():
+            if isinstance(known, Dispatcher) and isinstance(own := vars(known)["_cache"], _Cache):
+                self._stamps |= own._stamps
+        self._source = sorted(self._stamps), numba.__version__
 
     def _path(self, key: object) -> Path:
         name = hashlib.sha256(repr(key).encode()).hexdigest()[:16]

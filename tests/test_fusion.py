@@ -37,12 +37,12 @@ PAIRS = [
     sampler
     for target in TARGETS
     for kind in SAMPLERS
-    if not (sampler := make_sampler(kind, target, 0.02)).objection()
-    and kind not in ("scir", "hit_and_run")
+    if not (sampler := make_sampler(kind, target, 0.02)).objection() and kind != "hit_and_run"
 ] + [
     make_sampler("mld", TARGETS[-1], 0.02, reference=1),
     make_sampler("smld", mld.Dirichlet(1, counts=[30, 0, 9]), 0.002),
     make_sampler("sgrld", mld.Dirichlet(1, counts=[30, 0, 9]), 0.002, batch_size=5),
+    make_sampler("scir", mld.Dirichlet(0.1, counts=[300, 0, 90]), 0.2, batch_size=100),
     make_sampler("mala", mld.Dirichlet([1, 1, 1]), 0.02),
 ]
 COLUMN, MATRIX = np.array([[0.5], [-2.0], [3.0]]), np.arange(9.0).reshape(3, 3) / 9
@@ -118,6 +118,9 @@ FORMULAS = {
     "matrices": lambda x, _: MATRIX @ np.tanh(x) + COLUMN[:, 0] @ x + np.ones_like(x),
     "whole constants": lambda x, _: x * np.arange(x.shape[1]) + np.ones(x.shape, int),
     "lengths": lambda x, _: x[0, :] / np.linalg.norm(x, axis=0)[None, :] + np.isinf(x),
+    "bounds that are NaN": lambda x, _: np.maximum(COLUMN * [[1], [np.nan], [1]], np.minimum(2, x)),
+    "like calls": lambda x, _: np.tanh(2 * x) * np.tanh(3 * x) + np.tanh(2 * x) + np.exp(2 * x),
+    "like totals": lambda x, _: x[:2].sum(axis=0) * x[1:].sum(axis=0) + x[:2].sum(axis=0) + x,
     "unchanged": lambda x, _: x,
     "in place": in_place,
     "unused draw": unused_draw,
@@ -249,6 +252,14 @@ def test_users_code_is_called_at_every_iteration_unless_all_of_it_is_pure():
 def test_the_examples_compile(sampler, target):
     sampler = make_sampler(str(Path(__file__).parents[1] / "examples" / sampler), target, 0.1)
     assert compiled(sampler, sampler.init(target.default_start))
+
+
+def test_a_potential_and_its_gradient_share_their_exponentials(monkeypatch):
+    sources = []
+    monkeypatch.setattr(loops, "_compile", lambda source, _: sources.append(source) or print)
+    sampler = make_sampler("hmc", TARGETS[-1], 0.1, leapfrogs=2)
+    _trace(sampler, sampler.init(sampler.target.default_start))
+    assert sources[0].count("softmax(") == 2
 
 
 def test_a_difference_of_squares_is_zero_on_the_wall():

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from mld.engines import noise as ziggurat
-from mld.engines.noise import DEPTH, LANES, ROUND, SLOTS, Noise
+from mld.engines import words as ziggurat
+from mld.engines.noise import Noise
+from mld.engines.words import DEPTH, LANES, ROUND, SLOTS
 
 LAYERS = np.isfinite(ziggurat._SLOT_WIDTHS).sum()
 WIDTHS = ziggurat._SLOT_WIDTHS[:LAYERS]
@@ -50,7 +51,7 @@ def test_draws_are_numpys_words_placed_in_their_rectangles():
 def test_the_remainder_has_an_sfc64_of_its_own():
     words = stream().words
     expected = 1 - (numpy_words(words[-4:], 50) >> 12) / 2**52
-    np.testing.assert_array_equal([ziggurat._uniform(words) for _ in range(50)], expected)
+    np.testing.assert_array_equal([ziggurat.spare_uniform(words) for _ in range(50)], expected)
 
 
 def test_the_rectangles_fill_the_normal_density_up_to_their_corners():
@@ -142,3 +143,47 @@ def test_tallies_are_hypergeometric_and_independent_between_columns():
     assert stats.chisquare(seen, expected).pvalue > 1e-3
     pairs = stats.contingency.crosstab(which[::2], which[1::2]).count
     assert stats.chi2_contingency(pairs).pvalue > 1e-3
+
+
+def test_uniform_draws_are_numpys_words():
+    noise = stream()
+    lanes, counter = noise.words[: 3 * LANES].reshape(3, LANES).T, noise.words[3 * LANES]
+    words = np.transpose([numpy_words([*lane, counter], 3 * DEPTH) for lane in lanes]).ravel()
+    np.testing.assert_array_equal(noise.uniform((3, 100)).ravel(), 1 - (words[:300] >> 12) / 2**52)
+
+
+@pytest.mark.parametrize("each", [False, True])
+def test_gamma_draws_have_their_law(each):
+    shapes, size = np.array([[1], [1.01], [2.5], [40], [1e9]]), (5, 400_000)
+    draws = stream().gamma(np.broadcast_to(shapes, size) if each else shapes, size)
+    for masses in stats.gamma.cdf(draws, shapes):
+        counts = np.histogram(masses, np.r_[0, 1e-4, 1e-3, 0.01:0.99:30j, 0.999, 0.9999, 1])
+        assert stats.chisquare(counts[0], np.diff(counts[1]) * size[1]).pvalue > 1e-3
+    with pytest.raises(ValueError, match="at least 1"):
+        stream().gamma(shapes / 2, size)
+
+
+@pytest.mark.parametrize(
+    ("held", "size"),
+    [
+        ([1, 1], 1),
+        ([5, 0, 2, 3, 0], 4),
+        ([900, 1, 99], 990),
+        ([8190, 270, 30_000], 19_230),
+        ([3, 10**6, 10**5], 20),
+        ([10**8, 5 * 10**8, 10**3], 10**5),
+    ],
+)
+def test_large_batches_are_hypergeometric(held, size):
+    draws = stream().hypergeometric(np.array(held, float), size, (len(held), 100_000))
+    assert (draws.sum(axis=0) == size).all()
+    for own, counts in zip(held, draws, strict=True):
+        law = stats.hypergeom(sum(held), own, size)
+        values = np.arange(counts.min(), counts.max() + 1)
+        seen, expected = np.bincount((counts - values[0]).astype(int)), np.exp(law.logpmf(values))
+        expected *= len(counts)
+        assert expected.min() > 1e-5  # there are about 30 such ends in all
+        assert expected.sum() > len(counts) - 20
+        common = expected > 5
+        gaps = (seen - expected)[common] ** 2 / expected[common]
+        assert gaps.sum() < stats.chi2.isf(1e-4, len(gaps))

@@ -38,3 +38,14 @@ def test_an_older_source_or_a_cut_file_is_compiled_again(tmp_path):
     [file] = tmp_path.rglob("*.nbc")
     file.write_bytes(file.read_bytes()[:500])
     assert process(path)(np.zeros(1)) == 20
+
+
+def test_a_change_to_an_imported_kernel_compiles_its_caller_again(tmp_path):
+    inner, outer = tmp_path / "inner.py", tmp_path / "outer.py"
+    outer.write_text(SOURCE.format("other(x)"))
+    for added in (1, 20):
+        inner.write_text(SOURCE.format(added))
+        assert (
+            runpy.run_path(str(outer), {"other": process(inner)}, __name__)["first"](np.zeros(1))
+            == added
+        )

@@ -385,7 +385,23 @@ def test_psgla_on_a_box_is_projected():
     np.testing.assert_array_equal(*steps)
 
 
+@pytest.mark.parametrize(("leapfrogs", "step_size"), [(None, 1), (3, 1), (2, 2**0.5), (6, 1)])
+def test_hmc_mixes_where_a_fixed_flight_would_be_half_a_period(leapfrogs, step_size):
+    x = run(make_sampler("hmc", Gaussian(1), step_size, leapfrogs=leapfrogs), 60, 20_000)
+    assert stats.kstest(x[0], "norm").pvalue > 1e-3
+
+
 # Batches
+
+
+@pytest.mark.parametrize(
+    ("shape", "theta"), [(0.02, 0), (0.05, 0.3), (0.5, 1), (3, 0.01), (40, 90)]
+)
+def test_scirs_update_is_a_noncentral_chi_square(shape, theta):
+    b, s = 0.5, -math.expm1(-0.5) / 2
+    new = scir_update(np.full((1, 200_000), float(theta)), shape, np.zeros((1, 1)), b, noise())
+    law = stats.ncx2(2 * shape, theta * math.exp(-b) / s, scale=s)
+    assert stats.kstest(new[0], law.cdf).pvalue > 1e-3
 
 
 @pytest.mark.parametrize("batch_size", [1, 10, 60, 90])

@@ -85,6 +85,7 @@ def test_an_accuracy_in_the_noise_or_beyond_the_budget_has_no_cost():
         ({"engine": "particles"}, "only the warm engine"),
         ({"engine": "warm", "start": 0}, "needs `start: warm`"),
         ({"samplers": {"kind": "hmc", "duration": 1, "leapfrogs": 5}}, "not both"),
+        ({"samplers": {"kind": "hmc", "duration": 1, "leapfrogs": 3}}, "not both"),
     ],
 )
 def test_what_a_warm_start_cannot_serve_is_refused(changes, message):

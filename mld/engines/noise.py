@@ -1,156 +1,54 @@
-"""Standard normal draws, many times faster than NumPy's.
-
-SFC64 generators advance side by side, and each word makes one draw by a ziggurat whose layers lie
-wholly under the density (after McFarland 2016). Such a layer needs no test, so the loop vectorises.
-"""
+"""The randomness that a step draws from."""
 
 import math
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mld.arrays import Array, Labels, kernel
+from mld.arrays import Array, Labels
+from mld.engines.laws import gamma, hypergeometric, tally
+from mld.engines.words import LANES, normal, uniform
 
-Words = NDArray[np.uint64]
-
-LANES, DEPTH = 32, 4
-"""The generators, and the words that each gives in a round. They define the stream."""
-
-ROUND = LANES * DEPTH
-SLOTS = 4096
-"""Equal shares of the normal law. A word's lowest 12 bits pick one, and its top 52 a place."""
+Shape = int | tuple[int, ...]
 
 
 class Noise:
-    """A stream of standard normal draws, fixed by its seed and the sizes asked of it.
-
-    Draws are made a ROUND at a time, and a call drops those it does not need. A stream belongs to
-    one thread.
-    """
+    """A stream of draws, fixed by its seed and the sizes asked of it. It belongs to one thread."""
 
     def __init__(self, seed: np.random.SeedSequence) -> None:
         self._parent = np.random.SFC64(seed)
         self.words = self._parent.random_raw(3 * LANES + 5)
-        """The lanes' a, b and c, their shared counter, and a spare generator for other draws.
+        """The lanes' a, b and c, their shared counter, and a spare generator for single draws.
 
         The parent's words are well mixed, so need no warm-up."""
 
     @cached_property
     def generator(self) -> np.random.Generator:
-        """A stream for other distributions, independent of the normal draws."""
+        """A stream for other distributions, independent of the draws below."""
         return np.random.Generator(self._parent)
 
-    def normal(self, shape: int | tuple[int, ...]) -> Array:
-        """Return standard normal draws."""
-        return normal(self.words, 1, math.prod(np.broadcast_shapes(shape))).reshape(shape)
+    def normal(self, shape: Shape) -> Array:
+        """Standard normal draws."""
+        return normal(self.words, 1, _size(shape)).reshape(shape)
+
+    def uniform(self, shape: Shape) -> Array:
+        """Draws from (0, 1]."""
+        return uniform(self.words, 1, _size(shape)).reshape(shape)
+
+    def gamma(self, shapes: Array, shape: tuple[int, int]) -> Array:
+        """Of scale 1, and of `shapes` of at least 1: a column, or one for each entry."""
+        if shapes.shape not in (shape, (shape[0], 1)) or (shapes < 1).any():
+            raise ValueError("gamma takes shapes of at least 1, for each row or for each entry")
+        return gamma(self.words, np.ascontiguousarray(shapes, float), *shape)
 
     def tally(self, labels: Labels, size: int, shape: tuple[int, int]) -> Array:
         """In each column, how often each label occurs among `size` drawn without replacement."""
         return tally(self.words, labels, size, *shape)
 
-
-def _layer_heights() -> Array:
-    """The tops of as many stacked rectangles of one slot's area as fit under f = exp(-x²/2), x > 0.
-
-    A rectangle's top y solves y = base + area/f⁻¹(y), and iterating that climbs to the lowest root.
-    """
-    area, heights = math.sqrt(math.pi / 2) / SLOTS, [1e-300]
-    top = heights[0]
-    while (higher := heights[-1] + area / math.sqrt(-2 * math.log(top))) < 1:
-        if higher <= top:
-            heights.append(top)
-        top = max(higher, top)
-    return np.array([*heights[1:], 1.0])
+    def hypergeometric(self, held: Array, size: int, shape: tuple[int, int]) -> Array:
+        """The law of `tally`, from how many of each label are `held`, in a time free of `size`."""
+        return hypergeometric(self.words, held, size, *shape)
 
 
-# The corners (x, f(x)) of the rectangles, and then the density's peak.
-_HEIGHTS = _layer_heights()
-_WIDTHS = np.sqrt(-2 * np.log(_HEIGHTS))
-# The few slots that have no rectangle stand for all that the rectangles leave uncovered.
-_SLOT_WIDTHS = np.append(_WIDTHS[:-1], np.full(SLOTS + 1 - len(_WIDTHS), np.nan))
-# That remainder lies under an exponential tail, and in the boxes between successive corners.
-_ENVELOPE = np.cumsum([_HEIGHTS[0] / _WIDTHS[0], *-np.diff(_WIDTHS) * np.diff(_HEIGHTS)])
-
-_TWO = np.float64(2).view(np.uint64)
-
-
-@kernel
-def _advance(
-    a: np.uint64, b: np.uint64, c: np.uint64, counter: np.uint64
-) -> tuple[np.uint64, np.uint64, np.uint64, np.uint64]:
-    """One step of Doty-Humphrey's Small Fast Chaotic generator: its word, and the new a, b, c."""
-    word = a + b + counter
-    turned = (c << np.uint64(24)) | (c >> np.uint64(40))
-    return word, b ^ (b >> np.uint64(11)), c + (c << np.uint64(3)), turned + word
-
-
-@kernel
-def _centred(word: np.uint64) -> float:
-    """A word's top 52 bits, as a uniform draw from [-1, 1)."""
-    return np.uint64((word >> np.uint64(12)) | _TWO).view(np.float64) - 3
-
-
-@kernel
-def _uniform(words: Words) -> float:
-    """A draw from (0, 1], by the spare generator."""
-    word, words[-4], words[-3], words[-2] = _advance(words[-4], words[-3], words[-2], words[-1])
-    words[-1] += np.uint64(1)
-    return (1 - _centred(word)) / 2
-
-
-@kernel
-def _remainder(words: Words) -> float:
-    """A draw from what the rectangles leave of the normal law, by rejection from its envelope."""
-    while True:
-        k = np.searchsorted(_ENVELOPE, _ENVELOPE[-1] * _uniform(words))
-        across, up = _uniform(words), _uniform(words)
-        if k == 0:
-            x, y = _WIDTHS[0] - math.log(across) / _WIDTHS[0], _HEIGHTS[0] * across * up
-        else:
-            x = _WIDTHS[k] + across * (_WIDTHS[k - 1] - _WIDTHS[k])
-            y = _HEIGHTS[k - 1] + up * (_HEIGHTS[k] - _HEIGHTS[k - 1])
-        if y < math.exp(-x * x / 2):
-            return x if _uniform(words) > 0.5 else -x
-
-
-@kernel
-def _next_round(words: Words, out: Words) -> None:
-    counter = words[3 * LANES]
-    for lane in range(LANES):
-        a, b, c = words[lane], words[LANES + lane], words[2 * LANES + lane]
-        for k in range(DEPTH):
-            out[k * LANES + lane], a, b, c = _advance(a, b, c, counter + np.uint64(k))
-        words[lane], words[LANES + lane], words[2 * LANES + lane] = a, b, c
-    words[3 * LANES] = counter + np.uint64(DEPTH)
-
-
-@kernel
-def normal(words: Words, rows: int, columns: int) -> Array:
-    """The next draws of the stream whose state is `words`."""
-    size = rows * columns
-    draws, raw = np.empty(size + -size % ROUND), np.empty(ROUND, np.uint64)
-    for first in range(0, size, ROUND):
-        _next_round(words, raw)
-        missing, place = 0, np.uint64(first)  # an unsigned index needs no test for a negative one
-        for k in range(ROUND):
-            draw = _centred(raw[k]) * _SLOT_WIDTHS[raw[k] % np.uint64(SLOTS)]
-            draws[place + np.uint64(k)] = draw
-            missing += math.isnan(draw)
-        for _ in range(missing):
-            while not math.isnan(draws[place]):
-                place += np.uint64(1)
-            draws[place] = _remainder(words)
-    return draws[:size].reshape(rows, columns)
-
-
-@kernel
-def tally(words: Words, labels: Labels, size: int, rows: int, columns: int) -> Array:
-    """The first steps of Fisher and Yates's shuffle, which are uniform from any order."""
-    pool, counts = labels.copy(), np.zeros((rows, columns))
-    for j in range(columns):
-        for k in range(size):
-            pick = k + int((1 - _uniform(words)) * (len(pool) - k))
-            pool[k], pool[pick] = pool[pick], pool[k]
-            counts[pool[k], j] += 1
-    return counts
+def _size(shape: Shape) -> int:
+    return int(math.prod(shape) if np.iterable(shape) else shape)

@@ -11,9 +11,11 @@ from typing import Any
 import numpy as np
 
 from mld.arrays import Array, Labels
-from mld.engines.noise import Noise, normal, tally
+from mld.engines.laws import gamma, hypergeometric, tally
+from mld.engines.noise import Noise
+from mld.engines.words import normal, uniform
 from mld.fusion.loops import Repeater, repeater
-from mld.fusion.trace import Node, TooLong, Traced, Untraceable, alike, call, record
+from mld.fusion.trace import Node, TooLong, Traced, Untraceable, alike, call, node_of, record
 from mld.measurements import Compiled
 from mld.plugins import users_parts
 from mld.samplers import Sampler
@@ -123,12 +125,20 @@ class _TracedNoise:
     def tally(self, labels: Labels, size: int, shape: tuple[int, int]) -> Traced:
         return self._draw(tally, shape, labels, size)
 
+    def uniform(self, shape: int | tuple[int, ...]) -> Traced:
+        return self._draw(uniform, shape)
+
+    def gamma(self, shapes: Array, shape: tuple[int, int]) -> Traced:
+        return self._draw(gamma, shape, shapes)
+
+    def hypergeometric(self, held: Array, size: int, shape: tuple[int, int]) -> Traced:
+        return self._draw(hypergeometric, shape, held, size)
+
     def _draw(self, kernel: Any, shape: int | tuple[int, ...], *settings: Any) -> Traced:
         zeros = np.broadcast_to(0.0, shape)
         if zeros.ndim > 2 or zeros.shape[-1] != self.chains:
             raise Untraceable
-        constants = [Node("constant", x) for x in (*settings, *np.atleast_2d(zeros).shape)]
-        operands = [self.words, *constants]
+        operands = [self.words, *map(node_of, (*settings, *np.atleast_2d(zeros).shape))]
         # Each draw also waits for the one before, which keeps the stream's order.
         node = Node("call", zeros, call(kernel, operands), operands + self.draws[-1:], kernel)
         self.draws.append(node)

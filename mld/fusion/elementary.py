@@ -85,26 +85,40 @@ def tanh_each(y: Array) -> Array:
 
 
 @kernel
+def _weigh(y: Array, weights: Array) -> bool:
+    """Put exp(y) at the start of `weights`, and say whether any entry was too large for that."""
+    large = False
+    for k in range(len(y)):
+        weight = _normal_exp(y[k])
+        weights[k] = 0.0 if y[k] < _UNDERFLOW else weight
+        large |= y[k] > _SAFE
+    return large
+
+
+@kernel
 def softmax(y: Array) -> Array:
     """Map (d, n) to (d + 1, n): x_i = exp(y_i) / (1 + Σ exp(y)), with y = 0 for the last row.
 
     Entries below 1e-307 may be flushed to zero. A column that holds NaN or +∞ becomes NaN.
     """
     rows, chains = y.shape
-    x, shift, total = np.empty((rows + 1, chains)), np.zeros(chains), np.empty(chains)
-    for i in range(rows):
+    x, total = np.empty((rows + 1, chains)), np.ones(chains)
+    # Shift only against overflow: exp magnifies the rounding of a difference.
+    if _weigh(y.ravel(), x.ravel()):
+        shifted = y.copy()
         for j in range(chains):
-            shift[j] = np.maximum(shift[j], y[i, j])
+            shift = 0.0
+            for i in range(rows):
+                shift = y[i, j] if y[i, j] > max(shift, _SAFE) else shift
+            for i in range(rows):
+                shifted[i, j] -= shift
+            total[j] = exp(-shift)
+        _weigh(shifted.ravel(), x.ravel())
     for j in range(chains):
-        # Shift only against overflow: exp magnifies the rounding of a difference.
-        shift[j] = shift[j] if shift[j] > _SAFE else 0.0
-        total[j] = x[rows, j] = exp(-shift[j])
+        x[rows, j] = total[j]
     for i in range(rows):
         for j in range(chains):
-            gap = y[i, j] - shift[j]
-            weight = _normal_exp(gap)
-            x[i, j] = weight = 0.0 if gap < _UNDERFLOW else weight
-            total[j] += weight
+            total[j] += x[i, j]
     for j in range(chains):
         total[j] = 1 / total[j]
     for i in range(rows + 1):

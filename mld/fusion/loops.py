@@ -17,7 +17,7 @@ import numpy as np
 from mld.arrays import kernel
 from mld.fusion.trace import Node, TooLong
 
-MOST_NODES, MOST_STAGES = 600, 40
+MOST_NODES, MOST_STAGES = 600, 100
 """A longer formula, such as a Python loop over many coordinates, would be slow to compile."""
 
 Repeater = Callable[..., tuple[Any, ...]]
@@ -29,6 +29,7 @@ def repeater(inputs: list[Node], outputs: list[Node], effects: list[Node]) -> Re
     Each pass puts the outputs in place of the first inputs, and those are returned at the end. The
     `effects` are computed even if no output needs them.
     """
+    _share(list(_in_order([*outputs, *effects], {})))
     nodes = list(_in_order([*inputs, *outputs, *effects], {}))
     names, stages = {node: f"v{k}" for k, node in enumerate(nodes)}, _stages(nodes)
     if len(nodes) > MOST_NODES or len(stages) > MOST_STAGES:
@@ -64,6 +65,28 @@ def _in_order(nodes: Sequence[Node], seen: dict[Node, None]) -> dict[Node, None]
     return seen
 
 
+def _share(nodes: list[Node]) -> None:
+    """Where a kernel is called or a total taken twice on equal values, let the first serve both.
+
+    A potential and its gradient often begin alike. Cheaper operations are left as they are, or
+    constants that happen to be equal would each make another source to compile.
+    """
+    first: dict[object, Node] = {}
+    same: dict[Node, Node] = {}
+    for node in nodes:
+        node.operands = [same[x] if x.kernel or x.kind == "total" else x for x in node.operands]
+        if node.kind == "constant":
+            key: object = node.value.dtype, node.value.shape, node.value.tobytes()
+        else:
+            key = (
+                node.form or node,
+                node.kernel,
+                np.shape(node.value),
+                *map(same.get, node.operands),
+            )
+        same[node] = first.setdefault(key, node)
+
+
 def _loop_rows(node: Node) -> int:
     """The rows of the loop that computes a node: 0 if none does."""
     return node.operands[0].rows if node.kind == "total" else node.rows * (node.kind == "each")
@@ -74,12 +97,21 @@ def _stages(nodes: list[Node]) -> list[list[Node]]:
     lead: dict[Node, int] = defaultdict(int)  # the stages that must follow a node's own
     for node in reversed(nodes):
         for operand in node.operands:
-            joins = operand.kind == "each" and operand.rows == _loop_rows(node)
-            lead[operand] = max(lead[operand], lead[node] + (not joins))
+            lead[operand] = max(lead[operand], lead[node] + (not _joins(operand, node)))
     stages = defaultdict(list)
     for node in sorted((node for node in nodes if node.form), key=lambda node: -lead[node]):
         stages[lead[node], _loop_rows(node)].append(node)
     return list(stages.values())
+
+
+def _joins(operand: Node, user: Node) -> bool:
+    """An exp, log or tanh shares its loop with at most the one operation before it.
+
+    A processor overlaps the passes of a short loop, and stalls in a long chain of operations.
+    """
+    if operand.kernel or (user.kernel and any(x.kind == "each" for x in operand.operands)):
+        return False
+    return operand.kind == "each" and operand.rows == _loop_rows(user)
 
 
 def _needs(stage: list[Node]) -> list[Node]:
@@ -89,12 +121,15 @@ def _needs(stage: list[Node]) -> list[Node]:
 
 def _loop(stage: list[Node], size: str, names: dict[Node, str], stored: set[Node]) -> Iterator[str]:
     """The entry of the array v in row i and chain j is called v_."""
-    outer, inner = [], []
+    outer, inner, flat = [], [], _flat(stage)
     for node in _needs(stage):
         v, i = names[node], "i" if node.rows > 1 else "0"
         if np.ndim(node.value) == 0:
             yield f"{v}_ = {v}"
-        elif node.kind == "constant" and node.value.shape[1] == 1:
+        elif flat:
+            outer.append(f"{v}_flat = {v}.ravel()")
+            inner.append(f"{v}_ = {v}_flat[j]")
+        elif _column(node):
             outer.append(f"{v}_ = {v}[{i}, 0]")
         else:
             inner.append(f"{v}_ = {v}[{i}, j]")
@@ -107,10 +142,28 @@ def _loop(stage: list[Node], size: str, names: dict[Node, str], stored: set[Node
             inner.append(f"{v}_ = {node.form.format(*entries)}")
         if node.kind == "each" and node in stored:
             yield f"{v} = np.empty(({size}, chains), np.{node.value.dtype})"
-            inner.append(f"{v}[i, j] = {v}_")
-    yield f"for i in range({size}):"
-    yield from (f"    {line}" for line in [*outer, "for j in range(chains):"])
-    yield from (f"        {line}" for line in inner)
+            outer += [f"{v}_flat = {v}.ravel()"] if flat else []
+            inner.append(f"{v}_flat[j] = {v}_" if flat else f"{v}[i, j] = {v}_")
+    if flat:
+        yield from _nested(outer, f"for j in range({size} * chains):", inner)
+    else:
+        row = _nested(outer, "for j in range(chains):", inner)
+        yield from _nested([], f"for i in range({size}):", row)
+
+
+def _nested(before: list[str], header: str, body: list[str]) -> list[str]:
+    return [*before, header, *(f"    {line}" for line in body)]
+
+
+def _column(node: Node) -> bool:
+    return node.kind == "constant" and node.value.shape[1] == 1
+
+
+def _flat(stage: list[Node]) -> bool:
+    """Whether all rows are treated alike, so that one long loop serves however few the chains."""
+    arrays = (node for node in _needs(stage) if np.ndim(node.value))
+    whole = all(node.rows == _loop_rows(stage[0]) and not _column(node) for node in arrays)
+    return whole and all(node.kind == "each" for node in stage)
 
 
 @cache

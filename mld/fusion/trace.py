@@ -24,7 +24,7 @@ class TooLong(Untraceable):
     """It could be compiled, but slowly."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Node:
     """One operation. `each` acts entry by entry, `total` down a column, `call` on whole arrays."""
 
@@ -46,10 +46,11 @@ _OWN = {np.exp: elementary.exp, np.log: elementary.log, np.tanh: elementary.tanh
 _UFUNCS = {
     getattr(np, name)
     for name in """add subtract multiply divide negative absolute sign sqrt square power reciprocal
-    rint floor ceil copysign maximum minimum hypot log1p expm1 logaddexp sin cos tan sinh cosh
+    rint floor ceil copysign hypot log1p expm1 logaddexp sin cos tan sinh cosh
     arctan arcsinh arctanh less less_equal greater greater_equal equal not_equal isfinite
     isnan isinf logical_and logical_or logical_not bitwise_and bitwise_or invert""".split()
 }
+_EXTREMES: dict[np.ufunc, str] = {np.maximum: "<", np.minimum: ">"}
 # The maths library's power would keep a loop from vectorising.
 _POWERS = {0.5: "np.sqrt({0})", -1: "1 / {0}"} | {k: f"{{0}} ** {k}" for k in range(2, 9)}
 
@@ -114,12 +115,13 @@ def record(kind: Any, value: Any, form: Any, *operands: Any) -> Traced:
     if "raise" in np.geterr().values():  # the formula waits for an error that no loop would raise
         raise Untraceable
     kernel = None if isinstance(form, str) else form
-    nodes = [
-        x.node if isinstance(x, Traced) else Node("constant", np.array(x, order="C")[()])
-        for x in operands
-    ]
+    nodes = list(map(node_of, operands))
     zeros = np.broadcast_to(np.zeros((), value.dtype), value.shape)
     return Traced(Node(kind, zeros, call(form, nodes) if kernel else form, nodes, kernel))
+
+
+def node_of(x: Any) -> Node:
+    return x.node if isinstance(x, Traced) else Node("constant", np.array(x, order="C")[()])
 
 
 def alike(a: Any, b: Any) -> bool:
@@ -144,7 +146,7 @@ def tanh(y: Array) -> Array:
 
 def call(function: Any, operands: Sequence[object]) -> str:
     """The form of a call with so many operands."""
-    name = "np." * isinstance(function, np.ufunc) + function.__name__
+    name = f"np.{function.__name__}" if isinstance(function, np.ufunc) else function.__name__
     return f"{name}({', '.join(f'{{{k}}}' for k in range(len(operands)))})"
 
 
@@ -171,16 +173,31 @@ def _apply(ufunc: Any, *inputs: Any) -> Traced:
         return _matmul(*inputs)
     if ufunc is np.power and np.isscalar(power := inputs[1]) and power in _POWERS:
         return _each(ufunc, _POWERS[power], *inputs)  # type: ignore[index]
+    if ufunc in _EXTREMES:
+        return _extreme(ufunc, *inputs)
     if ufunc not in _UFUNCS and ufunc not in _OWN:
         raise Untraceable
     return _each(ufunc, _OWN.get(ufunc) or call(ufunc, inputs), *inputs)
+
+
+def _extreme(ufunc: np.ufunc, a: Any, b: Any) -> Traced:
+    """Against a constant that is not NaN it is one instruction, where Numba's own takes five."""
+    a, b = (a, b) if isinstance(a, Traced) else (b, a)
+    return _each(ufunc, _choice(ufunc, isinstance(b, Traced) or np.isnan(b).any()), a, b)
+
+
+def _choice(ufunc: np.ufunc, doubtful: Any = True) -> str:
+    """The form of an extreme, which is NaN if its first operand is, or a `doubtful` second."""
+    beaten = f"({{0}} {_EXTREMES[ufunc]} {{1}})"
+    return f"{{1}} if {beaten}{' | ({1} != {1})' if doubtful else ''} else {{0}}"
 
 
 def _total(ufunc: np.ufunc, start: float, x: Any, axis: Any = None, *, keepdims: Any = 0) -> Traced:
     if axis != 0 or x.ndim != 2 or x.dtype == bool:
         raise Untraceable
     first = x.node.value[:1]
-    return record("total", first if keepdims else first[0], call(ufunc, "ab"), x, start)
+    form = _choice(ufunc) if ufunc in _EXTREMES else call(ufunc, "ab")
+    return record("total", first if keepdims else first[0], form, x, start)
 
 
 def _matmul(matrix: Any, x: Any) -> Any:

@@ -147,7 +147,7 @@ class BoxEntropy(Mirror):
 
     def to_primal(self, y: Array) -> Array:
         # c ± r can round to just outside the box.
-        x = self.box.project(self.centre + self.radius * tanh(y / self.radius))
+        x = self.box.project(self.centre + self.radius * tanh(y * (1 / self.radius)))
         if np.all(self.box.lower != 0):
             return x
         # Beside a wall at 0, x can hold gaps far finer than 1 + t can.
@@ -155,7 +155,7 @@ class BoxEntropy(Mirror):
         return np.where(y < -self.radius, 2 * self.radius * odds / (1 + odds) + self.box.lower, x)
 
     def log_jacobian(self, y: Array) -> Array:
-        return log_tanh_slope(y / self.radius).sum(axis=0)
+        return log_tanh_slope(y * (1 / self.radius)).sum(axis=0)
 
     def dual_gradient(self, target: Potential, y: Array) -> Array:
         t = tanh(y * (1 / self.radius))

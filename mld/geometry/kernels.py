@@ -176,10 +176,10 @@ def prox_simplex(x: Array, weights: Array) -> Array:
                 root = math.sqrt(u * u + 4 * weight) + 1e-300
                 # The two roots multiply to -w, which spares the smaller one a cancellation.
                 larger = (root + abs(u)) / 2
-                z[i, j] = larger if u > 0 else weight / larger
-                slopes[i, j] = z[i, j] / root
-                mass[j] += z[i, j]
-                slope[j] += slopes[i, j]
+                z[i, j] = entry = larger if u > 0 else weight / larger
+                slopes[i, j] = fall = entry / root
+                mass[j] += entry
+                slope[j] += fall
         step = (mass - 1) / slope
         t += step
         if not (mass - 1 > _CONVERGED).any():
@@ -206,9 +206,9 @@ def invert_barrier(y: Array) -> Array:
         mass, slope = np.zeros(chains), np.zeros(chains)
         for i in range(rows):
             for j in range(chains):
-                x[i, j] = 1 / (t[j] - (y[i, j] - top[j]))
-                mass[j] += x[i, j]
-                slope[j] += x[i, j] * x[i, j]
+                x[i, j] = entry = 1 / (t[j] - (y[i, j] - top[j]))
+                mass[j] += entry
+                slope[j] += entry * entry
         step = (mass - 1) / slope
         if not (np.abs(step) > _CONVERGED * t).any():
             break

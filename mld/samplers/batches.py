@@ -13,7 +13,10 @@ from mld.settings import Count
 from mld.targets import Dirichlet
 
 MOST_OBSERVATIONS = 10**9 - 1
-"""The limit of NumPy's hypergeometric draws."""
+"""Here the log factorials of a hypergeometric draw round by 1e-5, and so do its chances."""
+
+_PICKS = 12
+"""Picking so many observations takes about as long as one category's hypergeometric draw."""
 
 
 class Batched(Sampler):
@@ -61,16 +64,11 @@ class Batched(Sampler):
             return self.counts
         size, shape = int(self.batch), (len(self.counts), chains)
         # Picking observations one by one beats a draw for each category only if they are few.
-        if size + self.total / (7 * chains) < 24 * len(self._seen):
+        if size + self.total / (7 * chains) < _PICKS * np.count_nonzero(self.counts):
             counts = noise.tally(self._labels, size, shape)
         else:
-            counts, held = np.zeros(shape), self.counts[self._seen, 0].astype(int)
-            counts[self._seen] = noise.generator.multivariate_hypergeometric(held, size, chains).T
+            counts = noise.hypergeometric(self.counts[:, 0], size, shape)
         return counts * (self.total / size)
-
-    @cached_property
-    def _seen(self) -> Labels:
-        return np.flatnonzero(self.counts)
 
     @cached_property
     def _labels(self) -> Labels:

@@ -14,6 +14,10 @@ from mld.streams import generator
 
 LEAPFROGS = 3
 
+JITTER = 1 / 3
+"""How far a flight's step may be from `step_size`, as a share of it. On a Gaussian, a flight of
+half a period takes x to -x whatever the velocity. With this, its phase varies by a radian."""
+
 _PILOT_LEAPFROGS = 32  # the error in energy hardly grows along a flight
 
 
@@ -45,7 +49,8 @@ class Trajectory(NamedTuple):
 class HMC(Mirrored):
     """Hamiltonian Monte Carlo, with a fresh velocity at each iteration (Duane et al. 1987).
 
-    An iteration is `leapfrogs` steps of size `step_size`, then a Metropolis test on W + |v|²/2.
+    An iteration is `leapfrogs` steps, then a Metropolis test on W + |v|²/2. Each flight draws its
+    step uniformly around `step_size`, so that it cannot resonate with the target (Neal 2011).
 
     With a `duration`, flights last that long on average, whatever the step. An iteration is then
     one leapfrog, and so one gradient, and ends its flight with probability step_size/duration.
@@ -53,16 +58,16 @@ class HMC(Mirrored):
     """
 
     kind = "hmc"
-    leapfrogs: Annotated[Count, at_most(10_000)] = LEAPFROGS
+    leapfrogs: Annotated[Count, at_most(10_000)] | None = None
     duration: Positive | None = None
 
     def __post_init__(self) -> None:
-        if self.duration and self.leapfrogs != LEAPFROGS:
+        if self.duration and self.leapfrogs:
             raise ValueError("give hmc `leapfrogs` or `duration`, not both")
 
     @property
     def gradients_per_step(self) -> int:
-        return 1 if self.duration else self.leapfrogs
+        return 1 if self.duration else self.leapfrogs or LEAPFROGS
 
     def objection(self) -> str | None:
         if self.decay:
@@ -81,10 +86,9 @@ class HMC(Mirrored):
         at, force_at, velocity = np.zeros((3, *stop.y.shape))
         return Trajectory(*stop, at, force_at, velocity, np.zeros(x.shape[1]), np.ones(x.shape[1]))
 
-    def _fly(self, y: Array, force: Array, v: Array, leapfrogs: int) -> tuple[Array, ...]:
-        """The point after so many leapfrogs, ∇W and W there, and the velocity."""
-        h = self.step_size
-        for leap in range(leapfrogs):
+    def _fly(self, y: Array, force: Array, v: Array, h: Array | float) -> tuple[Array, ...]:
+        """The point after an iteration's leapfrogs, ∇W and W there, and the velocity."""
+        for leap in range(self.gradients_per_step):
             v = v - (h if leap else h / 2) * force
             y = y + h * v
             force = self.force(y)
@@ -92,16 +96,17 @@ class HMC(Mirrored):
         # Where x rounds onto a wall of infinite density W reads -inf, and would hold a chain there.
         return y, force, np.where(np.isfinite(potential), potential, np.inf), v - h / 2 * force
 
-    def propose(self, old: Stop, velocity: Array) -> tuple[Stop, Array]:
-        """Where this velocity leads, and the log acceptance ratio."""
-        y, force, potential, v = self._fly(old.y, old.force, velocity, self.leapfrogs)
+    def propose(self, old: Stop, velocity: Array, h: Array | float) -> tuple[Stop, Array]:
+        """Where this velocity and step lead, and the log acceptance ratio."""
+        y, force, potential, v = self._fly(old.y, old.force, velocity, h)
         log_ratio = old.potential - potential + (velocity**2 - v**2).sum(axis=0) / 2
         return Stop(y, force, potential, old.accepted + 1), log_ratio
 
     def step(self, state: Stop | Trajectory, noise: Noise) -> Stop | Trajectory:
         if isinstance(state, Trajectory):
             return self._leap(state, noise)
-        new, log_ratio = self.propose(state, noise.normal(state.y.shape))
+        h = self.step_size * (1 + JITTER * (2 * noise.uniform(state.potential.shape) - 1))
+        new, log_ratio = self.propose(state, noise.normal(state.y.shape), h)
         return Stop(*tested(new, state, log_ratio, noise))
 
     def _leap(self, old: Trajectory, noise: Noise) -> Trajectory:
@@ -110,7 +115,7 @@ class HMC(Mirrored):
         v = np.where(due, noise.normal(old.y.shape), old.velocity)
         energy = np.where(due, old.potential + (v**2).sum(axis=0) / 2, old.energy)
         y, force = np.where(due, old.y, old.at), np.where(due, old.force, old.force_at)
-        y, force, potential, v = self._fly(y, force, v, 1)
+        y, force, potential, v = self._fly(y, force, v, self.step_size)
         ends = exponential(noise, len(energy)) > -math.log(chance)
         log_ratio = np.where(ends, energy - potential - (v**2).sum(axis=0) / 2, -np.inf)
         # A flight counts for its mean number of iterations, so that acceptance is a share of them.
@@ -131,7 +136,7 @@ class HMC(Mirrored):
             trial = dataclasses.replace(
                 self, step_size=h, leapfrogs=count or self.leapfrogs, duration=None
             )
-            return trial.propose(pilot, velocity)[1]
+            return trial.propose(pilot, velocity, h)[1]
 
         coarse, slowing = coarse_step(4 * math.sqrt(least), log_ratios)
         if self.duration:  # a few long flights, or a diffusion of short ones
@@ -139,4 +144,4 @@ class HMC(Mirrored):
         # A short flight of length T is a Langevin step of T²/2. Taken at a sixth of the coarse
         # step, as relaxation × step is not constant here.
         h = coarse / 6
-        return coarse, slowing * h * (1 + 2 * greatest / (self.leapfrogs * h) ** 2)
+        return coarse, slowing * h * (1 + 2 * greatest / (self.gradients_per_step * h) ** 2)

@@ -2,19 +2,9 @@ import math
 
 import numpy as np
 
-from mld.arrays import Array, kernel
-from mld.fusion.trace import primitive
+from mld.arrays import Array
 from mld.samplers.base import Noise
 from mld.samplers.mirrored import Mirrored
-
-
-@kernel
-def uniform_from(normal: Array) -> Array:
-    uniform = np.empty(normal.shape)
-    for i in range(normal.shape[0]):
-        for j in range(normal.shape[1]):
-            uniform[i, j] = math.erfc(normal[i, j] * math.sqrt(0.5)) / 2
-    return uniform
 
 
 class Midpoint(Mirrored):
@@ -34,6 +24,6 @@ class Midpoint(Mirrored):
     def step(self, state: Array, noise: Noise) -> Array:
         b, (rows, chains) = self.step_size, state.shape
         whole, bridge = (math.sqrt(2 * b) * noise.normal(state.shape) for _ in range(2))
-        u = primitive(uniform_from, noise.normal((1 if self.shared_time else rows, chains)))
+        u = noise.uniform((1 if self.shared_time else rows, chains))
         between = state + u * (whole - b * self.force(state)) + np.sqrt(u * (1 - u)) * bridge
         return state - b * self.force(between) + whole

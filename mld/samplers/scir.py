@@ -1,5 +1,7 @@
 import math
 
+import numpy as np
+
 from mld.arrays import Array
 from mld.samplers.base import Noise
 from mld.samplers.batches import Expanded
@@ -14,10 +16,15 @@ def scir_update(
     """θ' = s χ²(2(α + n), θ e^-b / s) with s = (1 - e^-b)/2, for the prior α and the counts n.
 
     This non-central χ² is the exact law of dθ = (α + n - θ) dt + √(2θ) dB after a time b.
+
+    χ²(2a, λ) is 2 Gamma(a), plus a χ² for each of Poisson(λ/2) events. The first event takes an
+    exponential time E. If 2E < λ, it and the rest add χ²(2, λ - 2E): |(ξ + √(λ - 2E), ξ')|².
     """
-    s = -math.expm1(-step_size) / 2
-    centrality = theta * (math.exp(-step_size) / s)
-    return s * noise.generator.noncentral_chisquare(2 * (prior + counts), centrality)
+    s, shape, a = -math.expm1(-step_size) / 2, theta.shape, prior + counts
+    gamma = noise.gamma(a + 1, shape) * np.exp(np.log(noise.uniform(shape)) * (1 / a))
+    left = theta * (math.exp(-step_size) / s) + 2 * np.log(noise.uniform(shape))
+    pair = (np.sqrt(np.abs(left)) + noise.normal(shape)) ** 2 + noise.normal(shape) ** 2
+    return s * (2 * gamma + np.where(left <= 0, 0.0, pair))
 
 
 class SCIR(Expanded):

@@ -32,8 +32,16 @@ class Script:
             raise Unresolved("a step does not make the same few draws for each coordinate")
         return np.array(draws).reshape(shape)
 
+    def uniform(self, shape: Any) -> Array:
+        return special.ndtr(self.normal(shape))
+
+    def gamma(self, *_: Any) -> Array:
+        raise Unresolved("only normal and uniform draws can be followed, not gamma draws")
+
     def tally(self, *_: Any) -> Array:
         raise Unresolved("a batch is drawn for all coordinates at once")
+
+    hypergeometric = tally
 
 
 class _Generator:
@@ -47,7 +55,7 @@ class _Generator:
         return loc + scale * self.standard_normal(size)
 
     def random(self, size: Any = None) -> Array:
-        return special.ndtr(self.standard_normal(size))
+        return self._script.uniform(size)
 
     def uniform(self, low: Any = 0, high: Any = 1, size: Any = None) -> Array:
         return low + (high - low) * self.random(size)
