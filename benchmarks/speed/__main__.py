@@ -8,7 +8,7 @@ import time
 
 from benchmarks.speed import machine
 
-USUAL = "sample others small own cores exact scaling interfaces avx".split()
+USUAL = "sample others paired small own cores exact scaling interfaces features avx".split()
 SECTIONS = [*USUAL, "study"]
 
 
@@ -17,9 +17,8 @@ def parse() -> argparse.Namespace:
     parser.add_argument(
         "sections", nargs="*", metavar="SECTION", help=f"{', '.join(USUAL)} (the default), or study"
     )
-    parser.add_argument("--seed", type=int, default=0, help="of the random sizes (default: 0)")
+    parser.add_argument("--seed", type=int, default=0, help="of the random inputs (default: 0)")
     parser.add_argument("--study", default="default", help="the one that the section `study` runs")
-    parser.add_argument("--before", type=float, metavar="SECONDS", help="that study's former time")
     options = parser.parse_args()
     if unknown := [name for name in options.sections if name not in SECTIONS]:
         parser.error(f"there is no section {unknown[0]!r}: choose from {', '.join(SECTIONS)}")

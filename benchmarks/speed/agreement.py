@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from benchmarks.speed.cases import Case
 from mld.arrays import Array
 
 ITERATIONS = 12
@@ -19,12 +20,16 @@ def _moments(moves: Array) -> Array:
     return np.array([average, average**2, *pooled, moves[:, 0], moves[:, -1], squares[:, -1]])
 
 
-def check(name: str, ours: Array, theirs: Array, start: Array) -> None:
+def check(name: str, ours: Array, theirs: Array, case: Case) -> None:
     """Raise unless the moments of the two clouds, a row a chain, agree within Monte Carlo error."""
     if theirs.dtype != np.float64 or theirs.shape != ours.shape:
         raise AssertionError(f"{name} gave {theirs.dtype} of shape {theirs.shape}")
-    unit = (ours - start).std()
-    first, second = (_moments((cloud - start) / unit) for cloud in (ours, theirs))
+    first, second = (
+        np.vstack(
+            [_moments(own / unit.std()) for own, unit in zip(moves, case.moves(ours), strict=True)]
+        )
+        for moves in map(case.moves, (ours, theirs))
+    )
     # On the simplex the average move is zero, and its spread is only rounding.
     error = np.sqrt((first.var(axis=1) + second.var(axis=1)) / len(ours)) + 1e-9
     gap = (np.abs(first.mean(axis=1) - second.mean(axis=1)) / error).max()

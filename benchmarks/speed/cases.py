@@ -8,7 +8,11 @@ import numpy as np
 
 import mld
 from mld.arrays import Array
+from mld.engines.paired.pairs import paired_chains
+from mld.samplers import make_sampler
 from mld.targets import Target
+
+Range = tuple[float, float]
 
 MEAN, SCALE = 0.3, 0.5
 ALPHA = 2.0
@@ -54,6 +58,8 @@ class Case:
     @cached_property
     def step_size(self) -> float:
         """A usable step, at which chains meet the boundary and a Metropolis test rejects some."""
+        if self.sampler in ("baoab", "hmc"):  # their step is the root of a Langevin step
+            return 0.2
         step = 0.2 / self.dim if self.sampler in ("mala", "mamla") else 0.02
         euclidean = self.sampler in ("projected", "myula", "psgla", "mala")
         return (
@@ -75,9 +81,31 @@ class Case:
             **options,
         )
 
+    def moves(self, rows: Array) -> list[Array]:
+        """What must have the same law in a peer's chains as in ours."""
+        return [rows - self.start]
+
     def nanoseconds(self, seconds_per_step: float) -> float:
         """Per coordinate-step."""
         return 1e9 * seconds_per_step / (self.chains * self.dim)
+
+
+class Paired(Case):
+    """A row holds a chain of MLD, its twin and its partner. The last two start at an exact draw."""
+
+    @cached_property
+    def exact(self) -> Array:
+        return self.target.draw(self.chains, np.random.default_rng(0))
+
+    def sample(self, iterations: int, seed: int = 0) -> Array:
+        sampler = make_sampler("mld", self.target, self.step_size)
+        pairs = paired_chains(sampler, self.target.default_start, self.exact, seed)
+        return pairs.advance(iterations).T
+
+    def moves(self, rows: Array) -> list[Array]:
+        x, twins, partners = np.hsplit(rows, 3)
+        exact = np.resize(self.exact.T, x.shape)
+        return [x - self.start, partners - exact, twins - partners]
 
 
 def main_cases(chains: int, dim: int) -> list[Case]:
@@ -88,7 +116,7 @@ def main_cases(chains: int, dim: int) -> list[Case]:
     ]
 
 
-def random_size(seed: int) -> tuple[int, int]:
+def random_size(seed: int, values: Range = (3e4, 3e5), dims: Range = (3, 300)) -> tuple[int, int]:
     """Chains and dimension, with the dimension and their product both log-uniform."""
-    values, dim = np.exp(np.random.default_rng(seed).uniform(*np.log([[3e4, 3], [3e5, 300]])))
-    return round(values / dim), round(dim)
+    size, dim = np.exp(np.random.default_rng(seed).uniform(*np.log([values, dims]).T))
+    return round(size / dim), round(dim)

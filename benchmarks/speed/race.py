@@ -22,14 +22,14 @@ def _checked(name: str, case: Case, peer: Peer, ours: list[np.ndarray]) -> Run:
     """The peer's bare loop, once its law has been found to be ours."""
     states = [peer.advance(peer.start, seed, agreement.ITERATIONS) for seed in range(len(ours))]
     theirs = np.vstack([peer.rows(state) for state in states])
-    agreement.check(f"{name} on {case}", np.vstack(ours), theirs, case.start)
+    agreement.check(f"{name} on {case}", np.vstack(ours), theirs, case)
     return partial(peer.advance, states[0], len(ours))
 
 
 def _fastest_layout(name: str, case: Case, ours: list[np.ndarray]) -> tuple[Run, int]:
     """A peer's loop, and the iterations to time it for."""
     # Without a sum over the coordinates, both layouts are the same loop over one flat array.
-    coupled = case.on_simplex or case.sampler in ("mala", "mamla")
+    coupled = case.on_simplex or case.sampler in ("mala", "mamla", "hmc", "pairs")
     runs = [_checked(name, case, PEERS[name](case, axis), ours) for axis in range(1 + coupled)]
     count = timing.iterations_lasting(PEER_SECONDS, runs[0])
     if len(runs) == 1:

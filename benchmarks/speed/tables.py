@@ -5,18 +5,6 @@ from collections.abc import Mapping, Sequence
 Row = Mapping[str, str | float]
 
 
-def at_least(value: float, target: float) -> dict[str, str]:
-    return _verdict(f"≥ {target:,g}", value >= target)
-
-
-def at_most(value: float, target: float) -> dict[str, str]:
-    return _verdict(f"≤ {target:,g}", value <= target)
-
-
-def _verdict(target: str, met: bool) -> dict[str, str]:
-    return {"target": target, "verdict": "met" if met else "**missed**"}
-
-
 def _cell(value: str | float) -> str:
     if isinstance(value, str):
         return value

@@ -34,9 +34,14 @@ def gradient(case: Case, layout: Layout) -> Map:
     return lambda x: (1 - ALPHA) / layout.library.maximum(x, layer)
 
 
+def tanh(layout: Layout, y: Cloud) -> Cloud:
+    """Without AVX-512, NumPy's tanh is much slower than its exp."""
+    return 1 - 2 / (1 + layout.library.exp(2 * y))
+
+
 def box_mirror(layout: Layout) -> Euler:
     def force(y: Cloud) -> Cloud:
-        x = 1 - 2 / (1 + layout.library.exp(2 * y))  # NumPy's tanh is much slower than its exp
+        x = tanh(layout, y)
         return (1 - x * x) * gaussian_gradient(x) + 2 * x
 
     return Euler(force, to_dual=layout.library.arctanh, to_primal=layout.library.tanh)

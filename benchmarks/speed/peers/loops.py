@@ -12,7 +12,7 @@ import numpy as np
 
 from benchmarks.speed import timing
 from benchmarks.speed.cases import Case
-from benchmarks.speed.peers import barriers, posteriors
+from benchmarks.speed.peers import barriers, higher, posteriors
 from benchmarks.speed.peers.chain import Chain
 from benchmarks.speed.peers.euler import Map, euler
 from benchmarks.speed.peers.layout import Cloud, Layout
@@ -25,6 +25,11 @@ NOISE_VALUES = 2**14
 """A small cloud's noise is drawn this much at a time, which spares a call in every step."""
 
 _CHAINS = {
+    "baoab": higher.baoab,
+    "hmc": higher.hmc,
+    "leimkuhler_matthews": higher.leimkuhler_matthews,
+    "midpoint": higher.midpoint,
+    "pairs": higher.pairs,
     "mala": barriers.metropolis,
     "mamla": barriers.metropolis,
     "mla": barriers.mla,

@@ -1,7 +1,7 @@
 """The fast path on lesser processors, in nanoseconds per coordinate-step.
 
 Each column is a process of its own, in which Numba compiles for that processor. NumPy still uses
-all that this one has. Each must give the same law as the native code. There is no target.
+all that this one has. Each must give the same law as the native code.
 """
 
 import pickle
@@ -49,7 +49,7 @@ def report(options: Namespace) -> str:
         for case, row, (_, ours), (time, draws) in zip(
             CASES, rows, native, _held_to(processor), strict=True
         ):
-            agreement.check(f"{name} on {case}", ours, draws, case.start)
+            agreement.check(f"{name} on {case}", ours, draws, case)
             row |= {name: time, f"{name} ÷ native": time / row["native"]}
     return table(rows)
 

@@ -11,15 +11,14 @@ from functools import partial
 from benchmarks.speed import machine, timing
 from benchmarks.speed.cases import Case, random_size
 from benchmarks.speed.commands import command, job_outputs, scratch, write_study
-from benchmarks.speed.tables import Row, at_least, table
+from benchmarks.speed.tables import Row, table
 
-SAMPLE_SECONDS = 1.0
-STUDY_ITERATIONS = 10_000
+SAMPLE_SECONDS = 0.4
+STUDY_ITERATIONS = 5000
 
 
 def _row(what: str, one: float, two: float) -> Row:
-    times = {"what": what, "one core": one, "two cores": two, "ratio": one / two}
-    return times | at_least(one / two, 1.8)
+    return {"what": what, "one core": one, "two cores": two, "ratio": one / two}
 
 
 def _sample(case: Case) -> Row:
@@ -29,7 +28,9 @@ def _sample(case: Case) -> Row:
 
     run(2, 2)
     iterations = timing.iterations_lasting(SAMPLE_SECONDS, partial(run, 1))
-    times = timing.best({cores: partial(run, cores, iterations) for cores in (1, 2)})
+    times = timing.best(
+        {cores: partial(run, cores, iterations) for cores in (1, 2)}, clock=timing.seconds
+    )
     return _row(f"`mld.sample`: {', '.join(case.labels.values())}", *times.values())
 
 

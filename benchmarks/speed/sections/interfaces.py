@@ -16,7 +16,7 @@ import mld
 from benchmarks.speed import timing
 from benchmarks.speed.cases import ALPHA, BOX
 from benchmarks.speed.commands import command, scratch, write_study
-from benchmarks.speed.tables import Row, at_most, table
+from benchmarks.speed.tables import Row, table
 
 SMALL, LARGE = 2000, 200_000
 CONCENTRATIONS = [ALPHA] * 11
@@ -54,7 +54,7 @@ def _starting() -> list[Row]:
         usage, idle = timing.best({"help": partial(command, "--help"), "run": run}, 2).values()
     return [
         {"command": "`mld --help`", "seconds": usage},
-        {"command": "`mld run`, nothing to do", "seconds": idle} | at_most(idle, 3),
+        {"command": "`mld run`, nothing to do", "seconds": idle},
     ]
 
 

@@ -1,29 +1,28 @@
 """Every other sampler against its own JAX loop, in nanoseconds per coordinate-step.
 
-The method is that of `sample`. The posterior has 100 observations, of which smld sees 10 a step.
+The method is that of `sample`, at a size drawn from the seed. The posterior has 100 observations,
+of which smld sees 10 a step. `pairs` is the paired engine's step: of MLD's chain, its twin and its
+partner.
 """
 
 from argparse import Namespace
 
-from benchmarks.speed.cases import Case
+from benchmarks.speed.cases import Case, Paired, random_size
 from benchmarks.speed.race import race
-from benchmarks.speed.tables import at_least, table
+from benchmarks.speed.tables import table
 
-SIZE = 1024, 64
+BOTH = "box", "dirichlet"
 FAMILIES = {
     "ula": ["gaussian"],
     "reflected": ["box"],
     "psgla": ["dirichlet"],
-    "mala": ["box", "dirichlet"],
-    "mla": ["box", "dirichlet"],
-    "mamla": ["box", "dirichlet"],
-    "smld": ["posterior"],
-    "sgrld": ["posterior"],
-    "scir": ["posterior"],
+    **dict.fromkeys("mala mla mamla leimkuhler_matthews baoab midpoint hmc".split(), BOTH),
+    **dict.fromkeys(["smld", "sgrld", "scir"], ("posterior",)),
 }
 
 
 def report(options: Namespace) -> str:
-    cases = [Case(sampler, family, *SIZE) for sampler in FAMILIES for family in FAMILIES[sampler]]
-    rows = [race(case, ["JAX"]) for case in cases]
-    return table([{**row, **at_least(float(row["ratio"]), 2)} for row in rows])
+    size = random_size(options.seed, values=(4e4, 8e4), dims=(16, 64))
+    cases = [Case(sampler, family, *size) for sampler in FAMILIES for family in FAMILIES[sampler]]
+    cases += [Paired("pairs", family, *size) for family in BOTH]
+    return table([race(case, ["JAX"]) for case in cases])

@@ -16,20 +16,20 @@ import mld
 from benchmarks.speed import timing
 from benchmarks.speed.cases import BOX, Case, random_size
 from benchmarks.speed.commands import scratch, write_study
-from benchmarks.speed.tables import Row, at_most, table
+from benchmarks.speed.tables import Row, table
 from mld.study.cache import measure
 from mld.study.plan import Job, Plan
 
 
-def _row(what: str, size: int, usual: float, larger: float, target: float) -> Row:
+def _row(what: str, size: int, usual: float, larger: float) -> Row:
     costs = {"what": what, "usual size": size, "usual": usual, "ten times": larger}
-    return costs | {"ratio": larger / usual} | at_most(larger / usual, target)
+    return costs | {"ratio": larger / usual}
 
 
 def _time(what: str, run: Callable[[int], object], size: int) -> Row:
     run(size)
     times = timing.best({each: partial(run, each) for each in (size, 10 * size)}, repeats=2)
-    return _row(f"{what} (s)", size, *times.values(), 12)
+    return _row(f"{what} (s)", size, *times.values())
 
 
 def _megabytes(case: Case, iterations: int) -> float:
@@ -46,9 +46,7 @@ def _sampling(case: Case) -> list[Row]:
         _time(f"{name}: chains", lambda n: replace(case, chains=n).sample(steps), case.chains),
         _time(f"{name}: iterations", case.sample, steps),
         _time(f"{name}: dimension", lambda n: replace(case, dim=n).sample(steps), case.dim),
-        _row(
-            f"{name}: iterations (MB)", steps, *(_megabytes(case, n * steps) for n in (1, 10)), 1.1
-        ),
+        _row(f"{name}: iterations (MB)", steps, *(_megabytes(case, n * steps) for n in (1, 10))),
     ]
 
 

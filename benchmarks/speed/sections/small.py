@@ -1,4 +1,4 @@
-"""Few chains and many steps, in microseconds per step. There is no target.
+"""Few chains and many steps, in microseconds per step.
 
 Ours is one call of 100,000 steps. Peers run as in `sample`, and JAX draws its noise in advance.
 """

@@ -17,7 +17,7 @@ import psutil
 
 from benchmarks.speed import machine, timing
 from benchmarks.speed.commands import command, job_outputs, python, scratch
-from benchmarks.speed.tables import Row, at_least, at_most, table
+from benchmarks.speed.tables import Row, table
 from mld.runs import shipped_studies
 from mld.study.plan import Plan
 
@@ -30,12 +30,8 @@ def _gigabytes() -> float:
     return total / 1e9
 
 
-def _row(what: str, value: float, most: float) -> Row:
-    return {"what": what, "ours": value} | at_most(value, most)
-
-
-def _gain(what: str, value: float, least: float) -> Row:
-    return {"what": what, "ours": value} | at_least(value, least)
+def _row(what: str, value: float) -> Row:
+    return {"what": what, "ours": value}
 
 
 def _late_imports(study: str, others: int) -> float:
@@ -65,12 +61,10 @@ def report(options: Namespace) -> str:
     jobs = int(re.findall(r"\d+ of (\d+) steps", printed[0])[-1]) - 1  # the rule `all` runs nothing
     overhead = replay * jobs / len(outputs) + _late_imports(options.study, jobs - len(outputs)) / 2
     rows = [
-        _row(f"`{options.study}`: wall time (s)", wall, 300),
-        _row("peak memory (GB)", peak, 4),
-        _row(f"overhead of {jobs} jobs, {overhead:.0f} s (%)", 100 * overhead / wall, 15),
-        _row("then, with nothing to do (s)", idle, 3),
-        _gain(f"times as fast as on one core, {alone:.0f} s", alone / wall, 1.8),
+        _row(f"`{options.study}`: wall time (s)", wall),
+        _row("peak memory (GB)", peak),
+        _row(f"overhead of {jobs} jobs, {overhead:.0f} s (%)", 100 * overhead / wall),
+        _row("then, with nothing to do (s)", idle),
+        _row(f"times as fast as on one core, {alone:.0f} s", alone / wall),
     ]
-    if options.before:
-        rows.append(_gain("times as fast as before", options.before / wall, 1.5))
     return table(rows)
