@@ -254,6 +254,7 @@ def test_the_examples_compile(sampler, target):
     assert compiled(sampler, sampler.init(target.default_start))
 
 
+@np.errstate(all="ignore")
 def test_a_potential_and_its_gradient_share_their_exponentials(monkeypatch):
     sources = []
     monkeypatch.setattr(loops, "_compile", lambda source, _: sources.append(source) or print)

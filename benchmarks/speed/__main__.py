@@ -4,9 +4,10 @@ import argparse
 import importlib
 import os
 import sys
-import time
+from functools import partial
+from types import ModuleType
 
-from benchmarks.speed import machine
+from benchmarks.speed import machine, timing
 
 USUAL = "sample others paired small own cores exact scaling interfaces features avx".split()
 SECTIONS = [*USUAL, "study"]
@@ -27,6 +28,10 @@ def parse() -> argparse.Namespace:
     return options
 
 
+def show(section: ModuleType, options: argparse.Namespace) -> None:
+    print(section.report(options), flush=True)
+
+
 def main() -> None:
     options = parse()
     print(f"# Speed\n\n{machine.describe()} Seed {options.seed}.", flush=True)
@@ -34,11 +39,10 @@ def main() -> None:
     # Libraries start their threads on import, so the sections are imported only once pinned.
     with machine.pinned(1):
         for name in options.sections or USUAL:
-            began = time.perf_counter()
             section = importlib.import_module(f"benchmarks.speed.sections.{name}")
             print(f"\n## {name}\n\n{section.__doc__.strip()}\n", flush=True)
-            print(section.report(options), flush=True)
-            print(f"({name} took {time.perf_counter() - began:.0f} s)", file=sys.stderr)
+            seconds = timing.cpu(partial(show, section, options))
+            print(f"({name} took {seconds:.0f} s of processor time)", file=sys.stderr)
 
 
 if __name__ == "__main__":
