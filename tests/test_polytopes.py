@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy import optimize, stats
+from scipy import optimize, sparse, stats
 
 import mld
 from mld.cli import main
@@ -222,6 +222,50 @@ def test_a_bad_body_is_told_what_it_is(arguments, message):
 
 def test_thin_and_far_is_not_flat():
     assert mld.Polytope(SQUARE[0], [1e6 + 1e-3, 1e-12, -1e6, 0]).dim == 2
+
+
+@pytest.mark.parametrize("infinity", [1e12, 1e20, 1e30, np.inf])
+def test_a_vast_bound_that_other_rows_make_needless_is_none(infinity):
+    bounds = np.r_[-np.eye(3), np.eye(3)], [0, 0, 0, 10, infinity, infinity]
+    body = mld.Polytope(*bounds, [[1, -1, -1]], [0])
+    assert (body.dim, body.facets) == (2, 3)
+    assert body.centre.ravel() == pytest.approx([20 / 3, 10 / 3, 10 / 3], rel=1e-3)
+
+
+def test_a_vast_bound_that_cuts_the_body_stays():
+    body = mld.Polytope(np.r_[SQUARE[0], [[1e20, 1e20]]], [*SQUARE[1], 1e20])
+    assert body.facets == 3
+
+
+@pytest.mark.parametrize(
+    ("arrays", "message"),
+    [
+        ({"Aeq": [[1, 1]], "beq": [1]}, "'Aeq'. Did you mean 'A_eq'"),
+        ({"A": sparse.csr_array(SQUARE[0])}, r"sparse.*A\.toarray"),
+        ({"b": SQUARE[1] + 1j}, "b must hold real numbers"),
+        (None, r"one sparse matrix.*A\.toarray"),
+    ],
+)
+def test_a_bad_npz_is_told_its_cause(tmp_path, arrays, message):
+    if arrays:
+        np.savez(tmp_path / "body.npz", **{"A": SQUARE[0], "b": SQUARE[1]} | arrays)
+    else:
+        sparse.save_npz(tmp_path / "body.npz", sparse.csr_array(SQUARE[0]))
+    with pytest.raises(ValueError, match=message):
+        mld.UniformPolytope(body=tmp_path / "body.npz")
+
+
+@seeded
+@given(dim=st.integers(4, 12), seed=st.integers(0, 1000))
+def test_a_balanced_body_has_a_cubes_moments_and_is_no_cube(dim, seed):
+    target = mld.UniformPolytope(body="balanced", dim=dim, seed=seed)
+    normals, offsets, cosines = target.domain.frame.domain.arrays
+    assert target.domain.centre.ravel() == pytest.approx(np.ones(2 * dim), abs=0.01)
+    assert offsets == pytest.approx(np.ones(2 * dim), abs=0.01)
+    assert normals.T @ normals == pytest.approx(2 * np.eye(dim), abs=0.01)
+    assert normals.sum(axis=0) == pytest.approx(np.zeros(dim), abs=0.01)
+    assert cosines.min(axis=1).mean() > -0.99
+    assert mld.UniformPolytope.dim_with(2 * dim, body="balanced") == dim
 
 
 def test_birkhoffs_draws_are_doubly_stochastic():

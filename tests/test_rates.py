@@ -91,6 +91,33 @@ def test_too_little_or_too_noisy_is_unresolved_and_has_no_number():
     assert "20 not reached" in rows[1].note
 
 
+def test_a_sampler_that_is_too_fast_in_every_dimension_is_called_so():
+    limits, costs = synthetic(1, 0.5)
+    few = costs.assign(iterations=4, left_out="too few iterations")
+    for row in fitted(limits, few)[1:]:
+        assert row.verdict == "under_ten_iterations"
+        assert "above 4 iterations" in row.note
+    for last in ({"status": "not_reached"}, {"status": "at_floor"}, {"iterations": 10}):
+        mixed = pd.concat([few[few.dim < 64], few[few.dim == 64].assign(**last)])
+        assert fitted(limits, mixed)[2].verdict == "unresolved"
+
+
+def test_the_interval_in_dimension_covers_the_luck_of_random_targets():
+    """Each accuracy has a run of its own, but all share the luck of their dimension's body."""
+    limits, costs = synthetic(1, 0.5, noise=0.001)
+    random, held = np.random.default_rng(0), []
+    for _ in range(40):
+        luck = costs.dim.map(dict(zip((1, 4, 16, 64), random.normal(1, 0.1, 4), strict=True)))
+        own = luck * costs.dim**0.5 / costs.epsilon
+        twice = [[value] * 2 for value in own]
+        lucky = costs.assign(lattice=1.0, replicates=twice, relaxation_replicates=twice)
+        lucky = lucky.assign(iterations=own, relaxation=own)
+        rows = (fitted(limits, lucky, properties=p)[2] for p in ({"drawn"}, set()))
+        held.append([row.raw_low <= 0.5 <= row.raw_high for row in rows])
+    counted, ignored = np.sum(held, axis=0)
+    assert counted >= 33 > ignored  # 95% of 40, less three deviations
+
+
 def test_a_bias_at_the_floor_is_not_fitted():
     limits, costs = synthetic(1, 0.5)
     costs["replicates"] = [[10 + 3 * math.log(1 / epsilon)] for epsilon in costs.epsilon]

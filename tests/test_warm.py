@@ -44,6 +44,14 @@ def test_a_chain_that_keeps_only_its_distance_from_the_centre_has_not_forgotten(
     assert Halves(mld.Gaussian(4), start).memory(flipped).groups.mean() > 0.48
 
 
+def test_a_balanced_bodys_coordinates_are_averaged_each_about_its_own_median():
+    random = np.random.default_rng(0)
+    start, end = random.standard_normal((2, 8, 4096)) + 10 * np.arange(8)[:, None]
+    end[:2] = start[:2]
+    found = Halves(mld.UniformPolytope(body="balanced", dim=4), start).memory(end)
+    assert found.groups.mean() == pytest.approx(2 / 8 * 0.5, abs=0.01)
+
+
 @pytest.mark.parametrize("shift", [0, 0.1, -0.3])
 def test_drift_is_the_tv_of_a_shifted_coordinate(shift):
     start, end = np.random.default_rng(1).standard_normal((2, 32, 4096))

@@ -18,10 +18,11 @@ from mld.arrays import Array
 from mld.distances import Method, Status
 from mld.measurements import Reason
 from mld.rates import Quantity, Verdict, published
-from mld.rates.fit import FEWEST_EXACT, NO_SLOPE, Slope, slope
+from mld.rates.fit import COLLINEAR, FEWEST_EXACT, NO_SLOPE, Slope, slope
 from mld.rates.laws import Law, Prediction, cost_law, span
 from mld.rates.published import Swept
-from mld.rates.windows import levels_off
+from mld.rates.windows import FEWEST_ITERATIONS, levels_off
+from mld.targets.reference import DRAWN
 
 UNBIASED_SHARE = 0.7
 """Without bias, more than this share of limits is at the floor. One in twenty clears it by chance,
@@ -96,7 +97,8 @@ def exponents(
 ) -> Iterator[Exponent]:
     """Points with a reason in `left_out` enter no fit."""
     limits = limits[limits.method != Method.UPPER_BOUND]
-    fits = _bias(limits), _cost(costs, "epsilon"), _cost(costs, "dim")
+    in_dim = _across_draws(costs) if DRAWN in setup.properties else _cost(costs, "dim")
+    fits = _bias(limits), _cost(costs, "epsilon"), in_dim
     settled = limits[limits.status.isin([Status.OK, Status.AT_FLOOR])]
     unbiased = (settled.status == Status.AT_FLOOR).mean() > UNBIASED_SHARE
     unbiased &= set(settled.left_out) == {Reason.AT_FLOOR}
@@ -106,6 +108,8 @@ def exponents(
         capped = level and table is costs
         slopes = (NO_SLOPE, fit[1]) if capped else fit
         row = described(quantity, table, slopes, refuted, setup, metric, costs)
+        if table is costs and (note := _few_iterations(costs)):
+            row = replace(row, verdict=Verdict.UNDER_TEN_ITERATIONS, note=note)
         if capped:
             yield replace(row, note="the bias stops falling with the step, so no rate holds")
         elif not unbiased or row.verdict is Verdict.INFINITE:
@@ -242,9 +246,25 @@ def _cost(costs: pd.DataFrame, axis: str) -> tuple[Slope, Slope]:
     if y.shape[1] > 1:
         runs = pd.get_dummies(used.groupby(["dim", "step_size"]).ngroup()).to_numpy(float).T
         mean = runs / runs.sum(axis=1, keepdims=True)
-        apart = slope(mean @ x, mean @ y, mean @ others, rounding)
-        fit = Slope(fit.value, np.minimum(fit.low, apart.low), np.maximum(fit.high, apart.high))
+        fit = fit.covering(slope(mean @ x, mean @ y, mean @ others, rounding))
     return fit, slope(x, replicate_logs(used.replicates), others)
+
+
+def _across_draws(costs: pd.DataFrame) -> tuple[Slope, Slope]:
+    """In dim, of a random target. A dimension's costs share its luck, so they are one point."""
+    used = costs[costs.left_out == Reason.NONE]
+    if used.empty:
+        return NO_SLOPE, NO_SLOPE
+    dims, finer = pd.get_dummies(used.dim), -np.log(used.epsilon.to_numpy(float))
+    levels = np.linalg.pinv(np.c_[dims.to_numpy(float), finer - finer.mean()], COLLINEAR)[:-1]
+    x = np.log(dims.columns.to_numpy(float))
+    fit, raw = (
+        joint.covering(slope(x, levels @ replicate_logs(column), np.ones((len(x), 1))))
+        for joint, column in zip(
+            _cost(costs, "dim"), (used.relaxation_replicates, used.replicates), strict=True
+        )
+    )
+    return fit, raw
 
 
 def _against_log(costs: pd.DataFrame) -> tuple[float, str]:
@@ -258,6 +278,19 @@ def _against_log(costs: pd.DataFrame) -> tuple[float, str]:
             words = f"{value:.3g} ({low:.3g} to {high:.3g}) iterations"
             return value, f"each unit of log(1/ε) costs {words} in dimension {top.dim.max()}"
     return math.nan, "too few accuracies were reached to fit the cost against log(1/ε)"
+
+
+def _few_iterations(costs: pd.DataFrame) -> str:
+    """Words if the sampler is too fast for an exponent in every dimension, and otherwise none."""
+    reached = costs[costs.status == Status.OK]
+    if (
+        costs.status.isin([Status.OK, Status.AT_FLOOR]).all()
+        and {*reached.dim[reached.left_out == Reason.FEW_ITERATIONS]} == {*costs.dim}
+        and (most := reached.iterations.max()) < FEWEST_ITERATIONS
+        and reached.iterations.median() > 1  # or else it may have begun at the target
+    ):
+        return f"no cost is above {most:.0f} iterations, which is too few for an exponent"
+    return ""
 
 
 def _shared_note(used: pd.DataFrame) -> str:

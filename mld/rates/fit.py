@@ -41,6 +41,10 @@ class Slope:
     def resolved(self) -> bool:
         return max(self.value - self.low, self.high - self.value) <= WIDEST
 
+    def covering(self, other: "Slope") -> "Slope":
+        """With the other's interval too. If that has none, neither has this."""
+        return Slope(self.value, np.minimum(self.low, other.low), np.maximum(self.high, other.high))
+
 
 NO_SLOPE = Slope(math.nan, math.nan, math.nan)
 

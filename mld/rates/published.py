@@ -70,6 +70,7 @@ class Verdict(StrEnum):
     SLOWER_THAN_BOUND = auto()
     NO_PUBLISHED_RATE = auto()
     UNRESOLVED = auto()
+    UNDER_TEN_ITERATIONS = auto()
     INFINITE = auto()
     NO_DETECTABLE_BIAS = auto()
     EASIER_THAN_WORST_CASE = auto()

@@ -3,6 +3,7 @@
 import importlib.resources
 import math
 import zipfile
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
@@ -10,17 +11,24 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import linalg
 
+from mld.arrays import Array
 from mld.geometry.polytopes import Polytope
-from mld.geometry.polytopes.polytope import check_size
+from mld.geometry.polytopes.polytope import MOST_COORDINATES, MOST_ROWS, check_size
 from mld.geometry.polytopes.reduction import Unbounded
 from mld.settings import at, choose
 from mld.streams import generator
+from mld.targets.reference import DRAWN, EXCHANGEABLE
 
 FACETS_PER_DIM = 3
 """Of a random body. With 2, half of all draws are unbounded, in any dimension (Wendel 1962)."""
 
+_MOST_BALANCINGS, _BALANCED = 1000, 1e-9
+
 _ARRAYS = ("A", "b", "A_eq", "b_eq")
+_MOST_BYTES = 16 * MOST_ROWS * MOST_COORDINATES  # of one array: twice the largest in doubles
+_DENSE = "save it with np.savez(file, A=A.toarray(), b=b)"
 
 
 class Body(NamedTuple):
@@ -39,6 +47,26 @@ def random(dim: int, seed: int, rounded: bool) -> Body:
             return Body(Polytope(normals, np.linalg.norm(normals, axis=1), rounded=rounded))
 
 
+def balanced(dim: int, seed: int, rounded: bool) -> Body:
+    """2 dim facets that touch the unit sphere, at random points with a cube's mean and covariance.
+
+    The unit ball is then the largest ellipsoid inside (John's conditions), which leaves little to
+    luck. The coordinates are the slacks, so that each facet shows in a marginal.
+    """
+    check_size("A", (count := 2 * dim, count))
+    normals = generator(seed, "balanced polytope", dim).standard_normal((count, dim))
+    for _ in range(_MOST_BALANCINGS):
+        span = linalg.orth(normals - normals.mean(axis=0))
+        lengths = linalg.norm(span, axis=1, keepdims=True)
+        normals = span / lengths
+        if np.ptp(lengths) < _BALANCED:
+            break
+    planes = linalg.null_space(span.T).T
+    return Body(
+        Polytope(-np.eye(count), np.zeros(count), planes, planes.sum(axis=1), rounded=rounded)
+    )
+
+
 def birkhoff(dim: int, seed: int, rounded: bool) -> Body:
     """The doubly stochastic n × n matrices, row by row."""
     n = math.isqrt(dim) + 1
@@ -53,10 +81,14 @@ class Family(NamedTuple):
     member: Callable[[int, int, bool], Body]
     dim: Callable[[int], int]
     """Of the member with so many coordinates."""
+    properties: frozenset[str] = frozenset()
 
 
 FAMILIES = {
-    "random": Family(random, lambda coordinates: coordinates),
+    "random": Family(random, lambda coordinates: coordinates, frozenset({DRAWN})),
+    "balanced": Family(
+        balanced, lambda coordinates: max(coordinates // 2, 1), frozenset({DRAWN, EXCHANGEABLE})
+    ),
     "birkhoff": Family(birkhoff, lambda coordinates: max(math.isqrt(coordinates) - 1, 1) ** 2),
 }
 MODELS = {"e_coli_core": "textbook.xml.gz"}
@@ -83,12 +115,31 @@ def _read(path: Path, changed: int, rounded: bool) -> Body:
 
 def _npz(path: Path, rounded: bool) -> Body:
     try:
+        with zipfile.ZipFile(path) as archive:
+            if any(member.file_size > _MOST_BYTES for member in archive.infolist()):
+                raise ValueError(f"an array is past the limit of {MOST_ROWS} × {MOST_COORDINATES}")
         with path.open("rb") as file, np.lib.npyio.NpzFile(file) as stored:
-            # An array that went unread, such as `lb` or `Aeq`, would leave another polytope.
-            arrays = {choose(name, _ARRAYS, "array"): stored[name] for name in stored}
-    except zipfile.BadZipFile as error:
-        raise ValueError(error) from None
+            if {"format", "shape", "data"} <= {*stored}:
+                raise ValueError(f"it holds one sparse matrix, and no b: {_DENSE}")
+            arrays = {name: _array(stored, name) for name in stored}
+    except (zipfile.BadZipFile, zlib.error, EOFError) as error:
+        raise ValueError(f"it is not a whole .npz file: {error}") from None
     return Body(Polytope(*(arrays.get(name) for name in _ARRAYS), rounded=rounded))
+
+
+def _array(stored: np.lib.npyio.NpzFile, name: str) -> Array:
+    # An array that went unread, such as `lb` or `Aeq`, would leave another polytope.
+    for known in _ARRAYS:
+        if name != known and name.lower() in (known.lower(), known.lower().replace("_", "")):
+            raise ValueError(f"unknown array {name!r}. Did you mean {known!r}?")
+    choose(name, _ARRAYS, "array")
+    try:
+        array = np.asarray(stored[name])
+    except ValueError as error:  # NumPy pickles a sparse matrix, and unpickling can run code
+        raise ValueError(f"{name} is no plain array. If it is sparse, {_DENSE} ({error})") from None
+    if array.dtype.kind not in "biuf":
+        raise ValueError(f"{name} must hold real numbers, not {array.dtype.name}")
+    return array
 
 
 def _sbml(path: Path, rounded: bool) -> Body:

@@ -84,7 +84,8 @@ class UniformPolytope(Implicit):
 
     @property
     def properties(self) -> frozenset[str]:
-        return frozenset({"smooth", "convex", "uniform"})
+        family = bodies.FAMILIES.get(str(self.body))
+        return frozenset({"smooth", "convex", "uniform", *(family.properties if family else ())})
 
     def potential(self, x: Array) -> Array:
         return np.zeros(x.shape[1])

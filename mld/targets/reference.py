@@ -17,6 +17,12 @@ from mld.targets.scouts import dispersed, find_interior, scouts
 
 PILOT_DRAWS = 4096
 
+DRAWN = "drawn"
+"""The property of a target that is drawn at random: each dimension has luck of its own."""
+
+EXCHANGEABLE = "exchangeable"
+"""The property of a target whose coordinates differ only by that luck."""
+
 _SCOUTED_VALUES, _SCOUTS = 2**14, (32, 256)  # a fraction of a second, and enough for the checks
 
 

@@ -5,7 +5,7 @@ start with twice the target's density there, and so are the others. Over the two
 of chains in their own half is E[s(x_0) s(x_k)]/2, which the worse start's TV is at least.
 
 Each coordinate is halved in two ways: at its median, and into its middle and its tails. The
-bounds of coordinates with one law are averaged, so the noise falls as 1/√(chains × dim).
+bounds of like coordinates are averaged, so the noise falls as 1/√(chains × dim).
 """
 
 import numpy as np
@@ -14,6 +14,7 @@ from mld.arrays import Array
 from mld.distances.groups import CRITICAL, GROUPS, Score, halves, margin
 from mld.distances.scorer import like_coordinates
 from mld.targets import Target
+from mld.targets.reference import EXCHANGEABLE
 
 
 def floor(values: int) -> float:
@@ -21,11 +22,19 @@ def floor(values: int) -> float:
     return CRITICAL / 2 / values**0.5
 
 
+def averaged(target: Target) -> list[list[int]]:
+    """The coordinates whose bounds are averaged. Any mean of them is a bound, but a loose one if
+    some are much slower than others."""
+    if EXCHANGEABLE in target.properties:
+        return [list(range(target.coordinates))]
+    return like_coordinates(target)
+
+
 class Halves:
     def __init__(self, target: Target, start: Array) -> None:
-        self._families = like_coordinates(target)
+        self._families = averaged(target)
         self._quartiles = np.empty((3, len(start), 1))
-        for rows in self._families:
+        for rows in like_coordinates(target):
             self._quartiles[:, rows, 0] = np.quantile(start[rows], [[0.25], [0.5], [0.75]])
         self._first = self._signs(start)
         self._floor = floor(min(map(len, self._families)) * start.shape[1])

@@ -9,12 +9,11 @@ from dataclasses import replace
 
 from mld.distances import TV
 from mld.distances.groups import GROUPS, MIN_DRAWS
-from mld.distances.scorer import like_coordinates
 from mld.engines.budget import BudgetedSearch, Lengths
 from mld.engines.cell import Cell
 from mld.engines.crossings import last_crossings
 from mld.engines.search import Goal
-from mld.engines.warm.halves import floor
+from mld.engines.warm.halves import averaged, floor
 from mld.engines.warm.run import FALL, WarmRun
 from mld.measurements import Cost
 
@@ -36,7 +35,7 @@ HOPELESS = 2
 def chains_wanted(cell: Cell) -> int:
     finest = min(*cell.accuracies[TV], FALL[1] / 2)
     values = (RESOLUTION * floor(1) / finest) ** 2
-    chains = math.ceil(values / min(map(len, like_coordinates(cell.target))))
+    chains = math.ceil(values / min(map(len, averaged(cell.target))))
     return min(max(chains, USUAL_CHAINS), MOST_CHAINS)
 
 

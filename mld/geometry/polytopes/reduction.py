@@ -3,6 +3,7 @@
 SciPy does the linear algebra, and its HiGHS the linear programmes.
 """
 
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ _MAGNIFIED = 1e5  # HiGHS has an absolute tolerance of 1e-7, which must be well 
 _INFEASIBLE = 2  # linprog's status
 _BALANCINGS = 20  # each halves what is left of the logarithm of a bad scale
 _MOST_ROUNDINGS, _ROUNDED = 1000, 1e-4
+_REACH = 100  # times dim, in inner radii: an exactly rounded body lies within dim of them (John)
 _LEAST_WEIGHT = 0.1  # of the mean: it keeps the centre off facets that the ellipsoid does not touch
 
 
@@ -53,7 +55,19 @@ def reduced(inequalities: Array, equalities: Array) -> tuple[Reduced, Array]:
     The unit ball lies in the body and touches it.
     """
     _check_rank(equalities)
-    rows = np.flatnonzero(inequalities[:, -1] < np.inf)
+    normals, levels = inequalities[:, :-1], inequalities[:, -1]
+    # Models write 1e20 or 1e30 for infinity, and beside those any body seems flat.
+    if (vast := np.isfinite(levels) & (levels * THINNEST >= 1)).any():
+        with suppress(Unbounded):
+            body, sizes = _from_rows(inequalities, equalities, levels * THINNEST < 1)
+            reach = _REACH * body.basis.shape[1] * linalg.norm(normals @ body.basis, axis=1)
+            if (normals @ body.origin + reach < levels)[vast].all():
+                return body, sizes
+    return _from_rows(inequalities, equalities, levels < np.inf)
+
+
+def _from_rows(inequalities: Array, equalities: Array, used: Mask) -> tuple[Reduced, Array]:
+    rows = np.flatnonzero(used)
     both, sizes = _balanced(np.vstack([inequalities[rows], equalities]))
     bounds, planes = both[: len(rows)], both[len(rows) :]
     while True:
@@ -63,8 +77,9 @@ def reduced(inequalities: Array, equalities: Array) -> tuple[Reduced, Array]:
             break
         if (largest := inequalities[rows, -1].max()) * THINNEST >= 1:
             raise ValueError(
-                f"the polytope is flat, or only seems so beside the {largest:g} in b: write inf "
-                "for a bound that is none, and give any equalities as A_eq and b_eq"
+                f"the polytope is flat, or only seems so beside the {largest:g} in b, which its "
+                "other rows do not make needless: give a tighter bound, and any equalities as A_eq "
+                "and b_eq"
             )
         if not len(equalities):
             raise ValueError(
