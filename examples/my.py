@@ -18,4 +18,4 @@ class Tamed(mld.GaussianMove):
 
     def force(self, x: np.ndarray) -> np.ndarray:
         gradient = self.target.tamed_gradient(x, self.step_size)
-        return gradient / np.hypot(1, self.strength * self.step_size * gradient)
+        return gradient / np.sqrt(1 + (self.strength * self.step_size * gradient) ** 2)
