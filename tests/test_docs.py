@@ -53,7 +53,7 @@ def test_the_walk_through_leads_to_a_paper(tmp_path, monkeypatch, capsys):
     figure = run(tmp_path, "pdftotext", "cost.pdf", "-")
     assert {"MLD", "Tamed"} <= set(re.findall(r"\w+", figure))
     assert "Figure 1" in paper
-    assert re.search(r"Tamed +d *0\.73 */", paper)
+    assert re.search(r"box +Tamed .*about the same", paper)
     assert "MLD [1]" in paper
     assert "Hsieh" in paper
 
