@@ -1,10 +1,14 @@
 """Stored results: loaded, drawn and compared. data/format-1 was written by version 0.1.0."""
 
 import json
+import os
 import shutil
+import subprocess
+from base64 import b64encode
 from pathlib import Path
 
 import matplotlib
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
@@ -15,6 +19,7 @@ from test_report_tables import AWKWARD, study, write_tables
 import mld
 from mld.cli import main
 from mld.report.files import OVERVIEWS
+from mld.results.workers import share_out
 from mld.study.tables import COLUMNS, KEYS
 
 RELEASED = Path(__file__).with_name("data") / "format-1"
@@ -83,6 +88,31 @@ def test_plot_needs_no_plug_in_and_says_what_it_lacks(tmp_path, capsys):
     assert sorted(folder.iterdir()) == before
     with pytest.raises(ValueError, match=r"no curves\.csv.*: mld run STUDY"):
         mld.load(folder).plot("distance")
+
+
+def test_plot_without_curves_keeps_the_distance_figures_and_their_page(tmp_path, capsys):
+    folder, figures = stored(study(), tmp_path / "results/mine"), tmp_path / "figures/mine"
+    mld.load(folder).draw(figures, ["box.distance"])
+    before = {path: path.read_bytes() for path in figures.iterdir()}
+    (folder / "curves.csv").unlink()
+    assert main(["plot", str(folder)]) == 0
+    assert "1 kept as they were, and 0 not drawn" in capsys.readouterr().out
+    assert {path: path.read_bytes() for path in before} == before
+    assert b64encode(before[figures / "box.distance.png"]) in (folder / "report.html").read_bytes()
+
+
+def test_a_workers_error_or_death_is_reported():
+    with pytest.raises(ValueError, match="'x'"):
+        share_out(int, ["1", "x"], 2)
+    with pytest.raises(OSError, match="killed"):
+        share_out(os._exit, [1, 1], 2)
+
+
+@pytest.mark.skipif(not (SHIPPED.parent / ".git").exists(), reason="not a checkout")
+def test_committed_results_and_figures_take_under_15_megabytes():
+    command = ["git", "ls-files", "-z", "results", "figures"]
+    names = subprocess.check_output(command, cwd=SHIPPED.parent, text=True).split("\0")[:-1]
+    assert 1e6 < sum((SHIPPED.parent / name).stat().st_size for name in names) < 15e6
 
 
 @pytest.mark.parametrize("name", ["default", "samplers", "papers", "topics"])
@@ -175,6 +205,17 @@ def test_a_panels_legend_covers_no_line(results, ax, kind, experiment):
     for line in ax.lines:
         path = line.get_path().transformed(line.get_transform())
         assert len(path) < 2 or not path.intersects_bbox(legend, filled=False)
+
+
+def test_a_long_legend_goes_below_the_axes_and_their_label(tmp_path):
+    ax = mld.load(stored(study([30 * letter for letter in "abcdefghij"]), tmp_path)).plot(
+        "distance"
+    )
+    ax.figure.canvas.draw()
+    legend = ax.get_legend().get_window_extent()
+    assert 0 <= legend.y0 < legend.y1 <= ax.xaxis.label.get_window_extent().y0
+    assert ax.bbox.height > 1.9 * ax.figure.dpi
+    plt.close(ax.figure)
 
 
 def test_a_second_panel_keeps_the_first_in_view(results, ax):

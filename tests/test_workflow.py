@@ -4,18 +4,24 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import chdir
 from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
+from test_runs import perform
 
+from mld.runs.run import StudyRun
 from mld.sections import Study
 from mld.study.plan import Plan
 from mld.study.schema import read_study
 from mld.study.tables import read_table
 
 ROOT = Path(__file__).parents[1]
+TIMED = ["seconds", "rank_seconds"]
+DATED = ["study.json", "report.html", "seconds.*", "*.ranking.tex"]
 STUDY = """\
 name: mine
 experiments:
@@ -57,7 +63,20 @@ def append(path, text):
         file.write(text)
 
 
-def test_the_quick_study(tmp_path):
+def untimed(folder):
+    """What a run left to be committed, less its timings and its provenance."""
+    found = {}
+    for pattern in ("results/*/*.*", "results/*/tables/*", "figures/*/*"):
+        for path in folder.glob(pattern):
+            if path.name.endswith(("complexity.csv", "ranking.csv")):
+                table = pd.read_csv(path, dtype=str).drop(columns=TIMED, errors="ignore")
+                found[path.relative_to(folder)] = table.to_csv()
+            elif not any(map(path.match, DATED)):
+                found[path.relative_to(folder)] = path.read_bytes()
+    return found
+
+
+def test_the_quick_study_and_a_second_run_of_it(tmp_path, tmp_path_factory):
     done = snakemake(ROOT, "--configfile", "workflow/studies/quick.yaml", "-d", tmp_path)
     assert done.returncode == 0, done.stderr
     assert "truncated-gaussian" in done.stdout
@@ -80,6 +99,15 @@ def test_the_quick_study(tmp_path):
     assert set(rates[rates.experiment == "dirichlet"].method) == {"lower_bound"}
     for name in ("rates.pdf", "dirichlet.bias.png"):
         assert (tmp_path / "figures/quick" / name).stat().st_size > 5000
+    # From scratch, one job after another, and with another seed for Python's hashes.
+    with chdir(again := tmp_path_factory.mktemp("again")):
+        run = StudyRun(ROOT / "workflow/studies/quick.yaml", {})
+        perform(run, *run.steps)
+    first, second = untimed(tmp_path), untimed(again)
+    assert len(first) > 30
+    assert [path for path in {*first, *second} if first.get(path) != second.get(path)] == []
+    engines = read_table(again / "results/quick/complexity.csv").engine
+    assert set(engines) == {"exact", "paired", "particles"}
 
 
 def test_only_what_changed_runs_again(project):

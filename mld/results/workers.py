@@ -22,7 +22,7 @@ def share_out(work: Callable[[str], None], items: Sequence[str], workers: int) -
         try:
             list(pool.map(_do, items))
         except BrokenProcessPool:
-            raise OSError("a process was killed, as by a lack of memory: use fewer cores") from None
+            raise OSError("a process was killed, as by a lack of memory") from None
 
 
 def _start(work: Callable[[str], None]) -> None:

@@ -117,7 +117,7 @@ class _Words(Text):
 
 
 class Page:
-    def __init__(self, width: float, height: float, dpi: int = 160) -> None:
+    def __init__(self, width: float, height: float, dpi: int = 144) -> None:
         register()
         self.width, self.height = width, height
         self.figure = Figure(figsize=(width, height), dpi=dpi)
