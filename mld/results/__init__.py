@@ -101,11 +101,12 @@ class Results:
         for name, given in (styles or {}).items():
             with at("styles"):
                 pens[choose(name, self.rates.sampler.unique(), "sampler")] = single.pen(given)
+        ours = ax is None
         if ax is None:
             import matplotlib.pyplot as plt  # only now, since it starts a backend
 
             _, ax = plt.subplots(figsize=single.COLUMN, layout="constrained")
-        single.draw_panel(ax, panel, assign_styles(self.rates.sampler), pens, fits, legend)
+        single.draw_panel(ax, panel, assign_styles(self.rates.sampler), pens, fits, legend, ours)
         return ax
 
     def stems(self) -> dict[str, bool]:

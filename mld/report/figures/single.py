@@ -12,6 +12,7 @@ from matplotlib.colors import to_hex
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
+from matplotlib.transforms import Bbox, ScaledTranslation
 
 from mld.rates import Quantity
 from mld.rates.published import CONDITION_NUMBER, Swept
@@ -25,7 +26,7 @@ COLUMN = 3.3, 2.6
 """A journal's column, and a height for it, in inches."""
 
 _CLEARANCE = 1.2  # a layout engine may yet shrink the axes around the legend
-_TALLEST = 0.7  # to clear a legend of more than this share of the height would flatten the lines
+_SLIGHT, _FLAT = 1.5, 3  # stretches of an axis: one that is no loss, and one that flattens lines
 _SAMPLES = 20  # on each straight piece of a line
 
 # Many text fonts lack these signs, and LaTeX refuses them.
@@ -54,7 +55,9 @@ def draw_panel(
     pens: Mapping[str, Mapping[str, Any]],
     fits: bool,
     legend: bool,
+    may_grow: bool,
 ) -> None:
+    """The figure `may_grow` to hold the legend, if it is not the user's."""
     x, y = ranges(panel)
     if axes.has_data():  # what is there stays in view
         x, y = (
@@ -84,7 +87,7 @@ def draw_panel(
         for text in (box.get_title(), *box.get_texts()):
             text.set_parse_math(True)
         if matplotlib.rcParams["legend.loc"] == "best":
-            _make_room(axes, box)
+            _make_room(axes, box, may_grow)
     y = axes.get_ylim()
     for axis, ticks in ((axes.xaxis, own_ticks(panel, *x) or _plain(*x)), (axes.yaxis, _plain(*y))):
         if ticks:
@@ -92,12 +95,29 @@ def draw_panel(
             axis.set_minor_locator(NullLocator())
 
 
-def _make_room(axes: Axes, legend: Legend) -> None:
-    """Put the legend in the corner that takes the least stretch of the y axis to clear."""
+def _make_room(axes: Axes, legend: Legend, may_grow: bool) -> None:
+    """Put the legend where it covers no line: in a corner if that takes little, or else below."""
+    box, figure = legend.get_window_extent(), axes.figure.figure
+    corner, stretch = _best_corner(axes, box)
+    may_shrink = figure.get_layout_engine() and box.height < (1 - 1 / _FLAT) * axes.bbox.height
+    if stretch > _SLIGHT and (may_grow or may_shrink):
+        labels = axes.xaxis.get_tightbbox() or axes.bbox
+        drop = ScaledTranslation(0, (labels.y0 - axes.bbox.y0) / figure.dpi, figure.dpi_scale_trans)
+        legend.set(loc="upper right", frame_on=False)
+        legend.set_bbox_to_anchor((1, 0), axes.transAxes + drop)
+        if may_grow:
+            figure.set_figheight(figure.get_figheight() + box.height / figure.dpi)
+    elif stretch < _FLAT:
+        bottom, top = axes.get_ylim()
+        more = (top / bottom) ** max(stretch - 1, 0)
+        legend.set(loc=" ".join(corner))
+        axes.set_ylim((bottom, top * more) if "upper" in corner else (bottom / more, top))
+
+
+def _best_corner(axes: Axes, box: Bbox) -> tuple[tuple[str, str], float]:
+    """That which takes the least stretch of the y axis to hold the box, and that stretch."""
     to_shares = axes.transAxes.inverted()
-    width, height = np.multiply(legend.get_window_extent().transformed(to_shares).size, _CLEARANCE)
-    if height > _TALLEST:
-        return
+    width, height = np.multiply(box.transformed(to_shares).size, _CLEARANCE)
     traces = []
     for line in axes.lines:
         ends = (line.get_transform() + to_shares).transform(line.get_xydata())
@@ -105,13 +125,10 @@ def _make_room(axes: Axes, legend: Legend) -> None:
     x, y = np.concatenate(traces).T
     seen, stretches = (y >= 0) & (y <= 1), {}
     for side, under in (("left", seen & (x < width)), ("right", seen & (x > 1 - width))):
-        stretches["upper", side] = y[under].max(initial=0) / (1 - height)
-        stretches["lower", side] = (1 - y[under]).max(initial=0) / (1 - height)
-    (end, side), stretch = min(stretches.items(), key=lambda pair: pair[1])
-    legend.set(loc=f"{end} {side}")
-    bottom, top = axes.get_ylim()
-    more = (top / bottom) ** max(stretch - 1, 0)
-    axes.set_ylim((bottom, top * more) if end == "upper" else (bottom / more, top))
+        for end, reach in (("upper", y[under]), ("lower", 1 - y[under])):
+            fits = height < 1 and width < _CLEARANCE
+            stretches[end, side] = reach.max(initial=0) / (1 - height) if fits else np.inf
+    return min(stretches.items(), key=lambda pair: pair[1])
 
 
 def _plain(low: float, high: float) -> tuple[list[float], list[str]] | None:
@@ -131,7 +148,9 @@ def _compact() -> dict[str, Any]:
 
 def _fit_words(panel: Panel, sampler: str, fits: bool) -> str:
     if not (rate := panel.rates.get(sampler)):
-        return f"step {_text(panel.legend[sampler])}"
+        rows = [series.points.iloc[0] for series in panel.series if series.sampler == sampler]
+        steps = ", ".join(f"{row.step_size:.2g}" for row in rows)
+        return "; ".join(filter(None, [f"step {steps}", _text(rows[0].settings)]))
     if not fits:
         return ""
     if not rate.resolved or rate.refuted:
