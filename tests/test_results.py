@@ -123,6 +123,11 @@ def test_the_shipped_studies_load_and_name_their_figures(name):
     assert {path.stem for path in results.folder.glob("*.csv")} <= set(results.tables)
 
 
+def test_a_formula_is_text_among_the_laws_and_a_number_in_a_papers_table():
+    assert mld.load(SHIPPED / "papers").tables["cube"].formula.between(0, 1).all()
+    assert "" in set(mld.load(SHIPPED / "bodies").laws.formula)
+
+
 DAMAGE = {
     "empty": lambda lines: [],
     "header": lambda lines: lines[:1],

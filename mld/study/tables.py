@@ -282,8 +282,9 @@ def _write(table: pd.DataFrame, path: Path) -> None:
 
 def read_table(path: Path) -> pd.DataFrame:
     """A table as it was before it was written. An empty text is "", and an empty number NaN."""
+    words = WORDS if path.stem == "laws" else WORDS - {"formula"}  # elsewhere, a formula's value
     # Without keep_default_na, a sampler labelled NA or null would lose its name.
-    table = pd.read_csv(path, dtype=dict.fromkeys(WORDS, str), keep_default_na=False, na_values="")
-    for column in table.columns.intersection([*WORDS]):
+    table = pd.read_csv(path, dtype=dict.fromkeys(words, str), keep_default_na=False, na_values="")
+    for column in table.columns.intersection([*words]):
         table[column] = table[column].fillna("").str.removeprefix("'")
     return table

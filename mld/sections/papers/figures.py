@@ -218,7 +218,7 @@ def cube(table: pd.DataFrame) -> Page:
     for dim, look in looks.items():
         rows = table[table.dim == dim]
         left.plot(rows.step_size, rows.value, marker=style.marker, **look)
-        left.plot(rows.step_size, rows.formula.astype(float), **formula)  # read as text
+        left.plot(rows.step_size, rows.formula, **formula)
         right.plot(rows.step_size, rows.gap.abs(), marker=style.marker, **look)
     steps = np.unique(table.step_size)
     right.plot(steps, 2 * steps * (table.gap.abs() / table.step_size).max(), **_SLOPE)

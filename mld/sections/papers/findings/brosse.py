@@ -201,7 +201,7 @@ def cube(part: Cube, table: pd.DataFrame) -> Account:
     rows: list[list[Field | Text]] = [
         [
             f"dimension {row['dim']}",
-            f"{float(row['formula']):.5f}",
+            f"{row['formula']:.5f}",
             f"{row['value']:.5f}",
             f"{rounded(100 * abs(row['gap']))}%",
             mark(agreement(row["gap"])),
