@@ -12,8 +12,9 @@ from mld.distances import METRICS, W2, Method, Status
 from mld.measurements import Reason
 from mld.report.figures.chart import Chart, Column
 from mld.report.figures.page import BOLD, GREY, Page, clipped, text_width
+from mld.report.figures.panels import status_words
 from mld.report.figures.styles import assign_styles
-from mld.report.tables.rates import listed, words
+from mld.report.tables.rates import listed
 from mld.study.tables import Tables
 
 _MOST_TICKS = 5
@@ -23,7 +24,6 @@ _BEST = "Each sampler has its best step and settings. The scale is logarithmic."
 _SAMPLED = "A star marks a cost from sampled lower bounds on the error, which is only indicative."
 _AT_EDGE = "“Or less”: a step next to the best one could not be measured."
 _RELATIVE = "On a simplex, W2 is a share of the target's spread."
-_FAILURES = {Status.INFINITE: "infinite error", Status.AT_FLOOR: "too fine to measure"}
 
 
 @dataclass(frozen=True)
@@ -88,8 +88,7 @@ class _Scale:
 def _label(chart: Chart, bar: tuple[float, float], y: float, row: Any, unit: Unit) -> None:
     x, best = bar[0] + 0.02, row["best"]
     if row["status"] != Status.OK:
-        reason = _FAILURES.get(row["status"], words(row["status"]))
-        chart.text(x, y, reason, color=GREY, size=chart.size)
+        chart.text(x, y, status_words(row["status"]), color=GREY, size=chart.size)
     elif math.isnan(row["cost"]):  # draws from files have no time
         chart.text(x, y, "not known", color=GREY, size=chart.size)
     else:
@@ -113,7 +112,7 @@ def _contested(ranking: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
         omissions.append(f"Left out where the target is unsupported: {names}.")
     reached = (rows.status == Status.OK).groupby(rows.experiment).transform("any")
     if not reached.all():
-        why = ", ".join(map(words, rows.status[~reached].unique()))
+        why = ", ".join(map(status_words, rows.status[~reached].unique()))
         names = listed(rows.experiment[~reached].unique())
         omissions.append(f"Left out, as no sampler has a cost ({why}): {names}.")
         rows = rows[reached]

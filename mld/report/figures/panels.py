@@ -138,7 +138,8 @@ def _cost_panel(rows: pd.DataFrame, metric: str, x_label: str) -> Panel:
     name = METRICS[metric].label
     unit = " √(tr Cov)" if METRICS[metric].is_length and (rows.w2_unit != 1).any() else ""
     y_label = f"iterations to {name} ≤ ε{unit}{_bound(rows)}"
-    return Panel(name, x_label, y_label, "exponent", _GROWTH)
+    spread = f"{unit} is the target's spread." if unit else ""
+    return Panel(name, x_label, y_label, "exponent", _GROWTH + spread)
 
 
 @dataclass(frozen=True)
@@ -229,7 +230,7 @@ def _fill(
             more = [own.settings.iloc[0]]
         else:
             missing = Counter(own.status.to_numpy()[~_drawable(own)])
-            more = [words(f"{number} {status}") for status, number in missing.items()]
+            more = [f"{number} {status_words(status)}" for status, number in missing.items()]
         text = _join(_exponent(fit), *more)
         panel.legend[str(sampler)] = text if lines else _failures(own)
         if lines:
@@ -339,12 +340,20 @@ def _levels(rows: pd.DataFrame, column: str, count: int | None) -> list[float]:
     return list(counts.index[[0, -1]].unique())
 
 
+def status_words(status: str) -> str:
+    plainer: dict[str, str] = {
+        Status.AT_FLOOR: "below the noise",
+        Status.INFINITE: "infinite error",
+    }
+    return plainer.get(status, words(status))
+
+
 def _failures(rows: pd.DataFrame) -> str:
     """Why these rows give nothing to draw."""
     if rows.empty:
         return "not measured"
     own = {Status.INFINITE: f"{METRICS[rows.metric.iloc[0]].label} is infinite", Status.OK: "zero"}
-    return ", ".join(own.get(status, words(status)) for status in rows.status.unique())
+    return ", ".join(own.get(status, status_words(status)) for status in rows.status.unique())
 
 
 def _drawable(rows: pd.DataFrame) -> NDArray[np.bool]:

@@ -61,7 +61,8 @@ def draw_panels(title: str, panels: Sequence[Panel], styles: Mapping[str, Style]
     ]
     shown = set().union(*map(features, panels))
     shown |= {"slopes"} if any(map(_reference_slopes, panels)) else set()
-    key = " ".join([panels[0].explanation, *(text for name, text in _KEY.items() if name in shown)])
+    explanation = max((panel.explanation for panel in panels), key=len)
+    key = " ".join([explanation, *(text for name, text in _KEY.items() if name in shown)])
     notes = wrap(key, inner)
 
     plot_top = MARGIN + LINE * (1.2 * len(titles) + max(map(len, labels))) + 0.1
