@@ -73,20 +73,22 @@ def write_page(tables, folder, figures=None, shown=(WIDE,)):
 
 
 def linked(page):
-    """The files that a page links, by the names that they are saved under."""
-    found = re.findall(r'<a href="([^#].*?)"(?: download="(.*?)")?', page.read_text("utf-8"))
-    paths = {unescape(name): page.parent / unquote(address) for address, name in found}
-    return {name: Path(os.path.normpath(path)) for name, path in paths.items()}
+    """The files that a page links, each with the name that it shows."""
+    found = re.findall(r'<a href="([^#].*?)".*?>(.*?)</a>', page.read_text("utf-8"))
+    return {
+        Path(os.path.normpath(page.parent / unquote(address))): name.replace("<wbr>", "")
+        for address, name in found
+    }
 
 
 def test_every_figure_and_table_is_linked_whatever_the_names(tmp_path):
     figures, folder = tmp_path / "fig #1 é 100%?", tmp_path / "results" / "a b"
     page = write_page(study(["myula", "mld"], experiment="../x #?é"), folder, figures)
     files = linked(page)
-    assert all(path.is_file() and path.name == name for name, path in files.items())
-    assert {*figures.iterdir(), *folder.glob("tables/*")} < {*files.values()}
-    assert {"references.bib", "rates.csv", "headline.tex", "wide.csv"} < files.keys()
-    assert "curves.csv" not in files
+    assert all(path.is_file() and path.name == name for path, name in files.items())
+    assert {*figures.iterdir(), *folder.glob("tables/*")} < files.keys()
+    assert {"references.bib", "rates.csv", "headline.tex", "wide.csv"} < {*files.values()}
+    assert "curves.csv" not in files.values()
     assert 2 * page.read_text("utf-8").count("<table") == len([*folder.glob("tables/*")])
 
 
@@ -103,7 +105,7 @@ def test_a_committed_page_links_only_committed_files():
     pages = [path for path in tracked if path.name == "report.html"]
     assert ROOT / "results/default/report.html" in pages
     for page in pages:
-        assert {*linked(page).values()} - tracked == set()
+        assert linked(page).keys() - tracked == set()
 
 
 def test_a_study_without_experiments_has_a_page(tmp_path):

@@ -4,6 +4,7 @@ import base64
 import os
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 from selenium import webdriver
@@ -65,6 +66,7 @@ def chromium(profile):
     as_root = hasattr(os, "geteuid") and os.geteuid() == 0
     for flag in [*FLAGS, f"--user-data-dir={profile}", *["--no-sandbox"] * as_root]:
         options.add_argument(flag)
+    options.add_experimental_option("prefs", {"download.default_directory": str(profile / "saved")})
     return webdriver.Chrome(options, webdriver.ChromeService(program("chromedriver")))
 
 
@@ -76,6 +78,9 @@ def firefox(profile):
         options.add_argument(flag)
     options.set_preference("network.dns.disabled", True)
     options.set_preference("layout.css.prefers-color-scheme.content-override", 0)
+    options.set_preference("browser.download.folderList", 2)  # which means the next
+    options.set_preference("browser.download.dir", str(profile / "saved"))
+    options.set_preference("browser.download.alwaysOpenPanel", False)
     return webdriver.Firefox(options, webdriver.FirefoxService(program("geckodriver")))
 
 
@@ -216,6 +221,15 @@ def print_cuts_nothing(page, folder):
     assert not select(page, "#provenance details[open]")
 
 
+def files_are_saved_by_a_page_sent_alone(page, report, folder):
+    page.get(Path(shutil.copy(report, folder)).as_uri())
+    for name in ("overview.png", "tables/headline.csv", "tables/wide.tex", "references.bib"):
+        own, saved = report.parent / name, folder / "saved" / Path(name).name
+        select(page, f"a[download='{own.name}']")[0].click()
+        until(page, lambda saved=saved: saved.exists() and saved.stat().st_size)
+        assert saved.read_bytes() == own.read_bytes()
+
+
 @pytest.mark.parametrize("start", [chromium, firefox])
 def test_the_page(start, report, tmp_path):
     """One test, since each worker that got a part would start a browser of its own."""
@@ -233,4 +247,5 @@ def test_the_page(start, report, tmp_path):
         print_cuts_nothing(page, tmp_path)
         resize(page, 1400)
         copied_text_keeps_its_exponents(page)
+        files_are_saved_by_a_page_sent_alone(page, report, tmp_path)
         assert errors == []

@@ -38,10 +38,10 @@ def write_documents(
         if table_file(table, "csv") in texts:
             raise ValueError(f"two tables are called {table.stem}")
         texts |= {table_file(table, "csv"): csv(table), table_file(table, "tex"): latex(table)}
-    texts[PAGE] = webpage(provenance, contents, chapters, Links(folder, figures))
+    page = webpage(provenance, contents, chapters, Links(folder, figures, texts))
     for name in _linked_tables(folder / PAGE) - texts.keys():
         (folder / name).unlink(missing_ok=True)
-    for name, text in texts.items():
+    for name, text in (texts | {PAGE: page}).items():
         write_text(folder / name, text)
 
 

@@ -1,11 +1,12 @@
 """The talk's two tables as a figure."""
 
 import re
+from typing import Any
 
 from mld.distances import METRICS
 from mld.report.figures.page import GREY, LINE, MARGIN, WIDTH, Page, clipped, wrap
 from mld.report.tables.rates import pivot
-from mld.report.tables.table import Span, Sup, Text, Tone, plain, spans
+from mld.report.tables.table import Span, Sup, Text, Tone, plain
 from mld.report.tables.talk import KEY, TalkCost, TalkRow, talk_tables
 from mld.study.tables import Tables
 
@@ -45,7 +46,6 @@ def _powers(cell: TalkCost) -> dict[str, Text]:
         "measured": cell.measured.text,
         "published": cell.published.text,
         "in full": cell.full,
-        "sharpest": cell.sharpest.text,
     }
     return {label: text for label, text in found.items() if text}
 
@@ -56,22 +56,30 @@ def _verdict(cell: TalkCost) -> list[str]:
 
 
 def _height(line: TalkRow) -> float:
-    cells = (_PITCH * len(_powers(c)) + LINE * len(_verdict(c)) for c in line.cells.values())
+    cells = (
+        _PITCH * (len(_powers(cell)) + bool(cell.sharpest.text)) + LINE * len(_verdict(cell))
+        for cell in line.cells.values()
+    )
     return 0.12 + max([_PITCH + LINE * len(_origin(line)), *cells])
 
 
 def _cell(page: Page, left: float, y: float, cell: TalkCost) -> None:
     for label, text in _powers(cell).items():
-        page.text(left, y, label, color=GREY)
-        if isinstance(text, str):
-            page.text(left + _LABEL, y, text)
-        else:
-            formula = f"${''.join(map(_math, spans(text)))}$"
-            font = "dejavuserif"
-            page.text(left + _LABEL, y, formula, parse_math=True, math_fontfamily=font, size=9.5)
+        _power(page, left, y, label, text)
         y += _PITCH
     colour = _COLOURS.get(cell.verdict.tone, "black")
-    page.lines(left, y - 0.02, _verdict(cell), color=colour, style="italic")
+    y = page.lines(left, y - 0.02, _verdict(cell), color=colour, style="italic")
+    if cell.sharpest.text:
+        _power(page, left, y + 0.05, "sharpest", cell.sharpest.text)
+
+
+def _power(page: Page, left: float, y: float, label: str, text: Text) -> None:
+    page.text(left, y, label, color=GREY)
+    if isinstance(text, str):
+        page.text(left + _LABEL, y, text)
+        return
+    style: dict[str, Any] = {"parse_math": True, "math_fontfamily": "dejavuserif", "size": 9.5}
+    page.text(left + _LABEL, y, f"${''.join(map(_math, text))}$", **style)
 
 
 def _math(span: Span) -> str:

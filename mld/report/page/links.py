@@ -1,7 +1,10 @@
 """The files that the page shows or links, from where it lies."""
 
 import base64
+import json
 import os
+import zlib
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
@@ -25,6 +28,8 @@ def table_file(table: Table, suffix: str) -> str:
 class Link:
     name: str
     address: str
+    copied: bool
+    """Whether the page holds a copy, which a click saves. Any other file is opened."""
 
 
 @dataclass(frozen=True)
@@ -41,14 +46,19 @@ class Picture:
 class Links:
     folder: Path
     figures: Path
+    texts: Mapping[str, str]
+    """The files that are written with the page, by their paths from it."""
 
-    def to(self, path: Path) -> Link:
+    @property
+    def packed(self) -> str:
+        return base64.b64encode(zlib.compress(json.dumps(self.texts).encode(), 9)).decode()
+
+    def to(self, path: Path, copied: bool = False) -> Link:
         relative = Path(os.path.relpath(path, self.folder)).as_posix()
-        return Link(path.name, quote(os.fsencode(relative)))
+        return Link(path.name, quote(os.fsencode(relative)), copied)
 
     def documents(self, *names: str) -> list[Link]:
-        """To files that are written with the page."""
-        return [self.to(self.folder / name) for name in names]
+        return [self.to(self.folder / name, name in self.texts) for name in names]
 
     def table(self, table: Table) -> list[Link]:
         return self.documents(table_file(table, "csv"), table_file(table, "tex"))
@@ -57,9 +67,9 @@ class Links:
         """To those that lie beside the page, so that its folder can be sent on whole."""
         return self.documents(*(name for name in names if (self.folder / name).exists()))
 
-    def figure(self, stem: str) -> list[Link]:
+    def figure(self, stem: str, shown: bool = False) -> list[Link]:
         paths = (self.figures / f"{stem}.{suffix}" for suffix in FORMATS)
-        return [self.to(path) for path in paths if path.exists()]
+        return [self.to(path, shown and path.suffix == ".png") for path in paths if path.exists()]
 
     def picture(self, stem: str) -> Picture | None:
         """None for a figure that was not drawn."""

@@ -47,7 +47,13 @@ def _table(name: str, ranking: pd.DataFrame, relative: bool) -> Table:
     contests = ranking[~unsuited].groupby("metric", sort=False)
     rows = [row for _, own in contests for row in _contest(own)]
     stem, title = f"{slug(name)}.ranking", f"Ranking on {name}"
-    return Table(stem, title, " ".join(caption), _HEADERS, rows, labels=2, grouped=1)
+    end = None if any(row[-1] != _remark("") for row in rows) else -1
+    rows = [row[:end] for row in rows]
+    return Table(stem, title, " ".join(caption), _HEADERS[:end], rows, labels=2, grouped=1)
+
+
+def _remark(text: str) -> Field:
+    return Field(text, tone=Tone.MUTED)
 
 
 def _contest(rows: pd.DataFrame) -> Iterator[list[Field | Text]]:
@@ -63,7 +69,7 @@ def _contest(rows: pd.DataFrame) -> Iterator[list[Field | Text]]:
             remarks = "; ".join(_remarks(row, bool(alike)))
         else:
             rank, costs, remarks = "", [Field()] * len(UNITS), _FAILURES[row["status"]]
-        yield [goal, row["sampler"], rank, *costs, Field(remarks, tone=Tone.MUTED)]
+        yield [goal, row["sampler"], rank, *costs, _remark(remarks)]
 
 
 def _cost(row: Any, rivals: pd.Series, unit: str) -> Field:

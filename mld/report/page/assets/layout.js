@@ -2,10 +2,12 @@
 const boxes = [...document.querySelectorAll(".scroll")];
 const overflows = (box) => box.scrollWidth > box.clientWidth + 1;
 
-// A card names each of its cells, since the table's header is not above them.
+// A card names each of its cells, since the table's header is not above them. A name
+// at its head speaks for itself, but a number does not.
 function label(table) {
   if (table.querySelector(".label")) return;
-  for (const cell of table.querySelectorAll("td:not(:empty)")) {
+  for (const cell of table.querySelectorAll("tbody tr:not(.group) > :not(:empty)")) {
+    if (cell.matches("th") && !/^[-−]?\d/.test(cell.textContent)) continue;
     const name = document.createElement("span");
     name.className = "label";
     name.append(...table.tHead.rows[0].cells[cell.cellIndex].cloneNode(true).childNodes, " ");
