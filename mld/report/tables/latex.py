@@ -21,6 +21,7 @@ _FILE = Template(r"""% Compile this file, or \input it in a paper that loads boo
 $tables\aftertables
 """)
 _TABLE = Template(r"""\begingroup$size\setlength{\tabcolsep}{2pt}\setlength{\LTcapwidth}{\linewidth}
+\protected\def\_{\textunderscore\allowbreak}
 \begin{longtable}{$columns}
 \caption[{$title}]{$title. $caption}\\
 \toprule $head \midrule\endfirsthead
@@ -42,7 +43,7 @@ _SIGNS = {
     **{"≤": r"\leq", "≥": r"\geq", "≈": r"\approx", "∝": r"\propto", "≠": r"\neq", "∈": r"\in"},
     **{"×": r"\times", "·": r"\cdot", "−": "-", "±": r"\pm", "√": r"\surd", "→": r"\to"},
     **{"∞": r"\infty", "∇": r"\nabla", "‖": r"\|", "ℓ": r"\ell", "…": r"\ldots", "⁻": "^-"},
-    **{"½": r"\frac12", "¼": r"\frac14", "†": r"^\dagger", "§": r"\S"},
+    **{"½": r"\frac12", "¼": r"\frac14", "†": r"^\dagger", "÷": r"\div", "§": r"\S"},
 }
 _GREEK = (
     "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
@@ -129,8 +130,9 @@ def _cell(cell: Field) -> str:
 
 
 def _as_set(text: Text) -> str:
-    """For its width."""
-    return plain(tuple("[00]" if isinstance(s, Cite) and s.keys else s for s in spans(text)))
+    """For its width: a citation is a number, and a line may end after an underscore."""
+    cited = tuple("[00]" if isinstance(s, Cite) and s.keys else s for s in spans(text))
+    return plain(cited).replace("_", "_ ")
 
 
 def _text(text: Text) -> str:

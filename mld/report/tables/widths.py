@@ -6,24 +6,26 @@ from dataclasses import dataclass
 
 from mld.report.tables.table import Table, Text, plain
 
-_LONGEST_PIECE = 16
-"""A word of more letters is cut, so that no name can widen a table. Every number has fewer."""
+_LONGEST_RUN, _PIECE = 20, 12
+"""More letters without a hyphen are cut into pieces, so that no name can widen a table. Shorter
+names stay whole, and can be searched for in the file."""
 
 _COMFORTABLE = 16  # prose in a column of fewer letters is hard to read
 _LONG_LINE = 36  # a longer line must wrap anyway, so it earns its column no more room
-_JOINT = re.compile(r"(?<=[^\W\d][-_=,])(?<!\de-)(?=\w)")
+_BREAKS = re.compile(r"(?<=\s)|(?=\s)|(?<=[^\W\d]-)(?=[^\W\d])")
+"""Where both a browser and TeX end a line of their own accord."""
 
 
-def pieces(word: str) -> list[str]:
-    """A line may end between these."""
-    parts = _JOINT.split(word)
-    starts = ((part, range(0, len(part), _LONGEST_PIECE)) for part in parts)
-    return [part[at : at + _LONGEST_PIECE] for part, own in starts for at in own]
+def _pieces(run: str) -> list[str]:
+    if len(run) <= _LONGEST_RUN:
+        return [run]
+    parts = re.split(r"(?<=[_=,.])(?=[^\W\d])", run)
+    return [part[at : at + _PIECE] for part in parts for at in range(0, len(part), _PIECE)]
 
 
 def breakable(text: str, written: Callable[[str], str], joint: str) -> str:
-    """Each piece `written`, with a `joint` where a line may end inside a word."""
-    return "".join(joint.join(map(written, pieces(part))) for part in re.split(r"(\s)", text))
+    """Each piece `written`, with a `joint` where a line may end inside a long word."""
+    return "".join(joint.join(map(written, _pieces(run))) for run in _BREAKS.split(text))
 
 
 @dataclass(frozen=True)
@@ -45,8 +47,8 @@ def widths(table: Table, shown: Callable[[Text], str] = plain) -> list[Width]:
     found = []
     for header, *cells in list(zip(table.headers, *table.cells, strict=True))[table.grouped :]:
         lines = [shown(text) for cell in cells for text in (cell.text, cell.note)]
-        words = " ".join([shown(header), *lines]).split()
-        least = max((_width(piece) for word in words for piece in pieces(word)), default=1)
+        pieces = breakable(" ".join([shown(header), *lines]), lambda piece: f"{piece} ", "")
+        least = max(map(_width, pieces.split()), default=1)
         most = min(max(map(_width, lines), default=0), _LONG_LINE)
         found.append(Width(least, max(least, most)))
     return found
