@@ -9,7 +9,7 @@ from types import ModuleType
 
 from benchmarks.speed import machine, timing
 
-USUAL = "sample others paired small own cores exact scaling interfaces features avx".split()
+USUAL = "sample others paired small own cores exact scaling interfaces features waits avx".split()
 SECTIONS = [*USUAL, "study"]
 
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from mld.arrays import Array, kernel
 from mld.distances.cells import CELLS, Cells
 from mld.distances.groups import GROUPS
-from mld.distances.witness import blocks
+from mld.distances.witness import BLOCK, blocks
 
 Places = NDArray[np.float32]
 """For each row and draw, where it stands among the knots: from 0 to KNOTS - 1, not whole."""
@@ -36,6 +36,10 @@ _NOISE_SHARES = np.array([1, 1.5, 2.5, 3])
 _LEAST_KEPT = 0.01
 """A witness shrunk to nothing would have no scatter, and so would claim a floor of zero."""
 
+_MOST_WIDE, _NARROW = 1024, 16
+"""With more rows than the first, their polynomials are whitened in runs of the second. The pilot is
+then too small for the covariance of a whole block's, whose root costs a third of a second."""
+
 _LEAST_RATIO = 0.05  # a polynomial can dip below zero, which a density ratio cannot
 _CHUNK = 4096
 _EDGE = 2  # the noise of a split sample's largest eigenvalue is itself uncertain
@@ -54,9 +58,10 @@ class Expansion:
         root = np.sqrt(masses + 1e-9)[:, None]
         self.basis = (np.linalg.qr(root * powers)[0] / root)[:, 1:]
         self.scores = self.basis[:, 0]
-        covariances = [self._covariance(places[block]) for block in blocks(len(places))]
-        self.whiteners = list(map(_inverse_root, covariances))
-        self.linear_whiteners = [_inverse_root(c[::_DEGREES, ::_DEGREES]) for c in covariances]
+        self._blocks = blocks(len(places), BLOCK if len(places) <= _MOST_WIDE else _NARROW)
+        self.whiteners = [_whitener(self.basis, places[block]) for block in self._blocks]
+        linear = self.basis[:, :1]
+        self.linear_whiteners = [_whitener(linear, places[block]) for block in blocks(len(places))]
 
     def places(self, x: Array) -> Places:
         x = np.ascontiguousarray(x)
@@ -64,7 +69,7 @@ class Expansion:
 
     def whiten(self, coefficients: Array) -> Array:
         """Arrays (..., rows, degrees), times the inverse root of the polynomials' covariance."""
-        parts = [coefficients[..., block, :] for block in blocks(coefficients.shape[-2])]
+        parts = [coefficients[..., block, :] for block in self._blocks]
         return np.concatenate(
             [
                 (part.reshape(-1, len(whitener)) @ whitener).reshape(part.shape)
@@ -80,13 +85,6 @@ class Expansion:
             whitener.astype(np.float32) @ scores[block]
             for block, whitener in zip(blocks(len(places)), self.linear_whiteners, strict=True)
         ]
-
-    def _covariance(self, places: Places) -> Array:
-        products, sums = 0.0, 0.0
-        for first in range(0, places.shape[1], _CHUNK):
-            values = _each(self.basis, np.ascontiguousarray(places[:, first : first + _CHUNK]))
-            products, sums = products + (values @ values.T).astype(float), sums + values.sum(axis=1)
-        return (products - np.outer(sums, sums) / places.shape[1]) / places.shape[1]
 
 
 class Side(NamedTuple):
@@ -144,8 +142,16 @@ def _weigh(covariance: Array, moved: Array) -> Array:
     return weights
 
 
-def _inverse_root(covariance: Array) -> Array:
-    """The symmetric root, under which each function keeps its row and degree as far as can be."""
+def _whitener(basis: Array, places: Places) -> Array:
+    """The inverse root of the covariance of each row's functions.
+
+    Under the symmetric root, each function keeps its row and degree as far as can be.
+    """
+    products, sums, count = 0.0, 0.0, places.shape[1]
+    for first in range(0, count, _CHUNK):
+        each = _each(basis.copy(), np.ascontiguousarray(places[:, first : first + _CHUNK]))
+        products, sums = products + (each @ each.T).astype(float), sums + each.sum(axis=1)
+    covariance = (products - np.outer(sums, sums) / count) / count
     values, vectors = np.linalg.eigh(covariance)
     return vectors / np.sqrt(np.maximum(values, 0) + _RIDGE) @ vectors.T
 

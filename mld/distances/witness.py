@@ -24,8 +24,8 @@ _CALIBRATION_DRAWS = 8192
 _CHUNK = 4096
 
 
-def blocks(coordinates: int) -> list[slice]:
-    return [slice(first, first + BLOCK) for first in range(0, coordinates, BLOCK)]
+def blocks(coordinates: int, width: int = BLOCK) -> list[slice]:
+    return [slice(first, first + width) for first in range(0, coordinates, width)]
 
 
 class Summary:

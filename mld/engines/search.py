@@ -50,6 +50,14 @@ class Goal:
     unseen: set[float] = field(default_factory=set)
     """Steps that may have reached it, with too few chains to tell."""
 
+    def note(self, step: float, costs: Array, relaxation: Array | None, last: float) -> None:
+        """The costs from a run that ended at iteration `last`, with no relaxation if unsettled."""
+        if relaxation is not None:
+            self.costs[step], self.relaxations[step] = costs, relaxation
+        elif 2 * costs[0] <= last:
+            # Without a limit, staying means for as long again; and a slow fall hides no logarithm.
+            self.costs[step] = self.relaxations[step] = costs
+
     @property
     def best_step(self) -> float | None:
         reached = [step for step, cost in self.costs.items() if cost[0] < math.inf]

@@ -9,7 +9,7 @@ from pathlib import Path
 from mld.runs.run import StudyRun
 from mld.sections.base import read_rows
 from mld.study.cache import Due
-from mld.study.plan import START_MEGABYTES, Job
+from mld.study.plan import START_MEGABYTES, Job, seconds_within
 
 _REPORT_SECONDS = 20
 _CONTAINER_LIMITS = "/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"
@@ -64,10 +64,8 @@ class Forecast:
         if self.references:
             lines.append(f"References to make from chains: {len(self.references)}.")
         for name, due in self.tasks.items():
-            lines.append(
-                f"Section {name}: {len(due)} of {len(run.tasks[name])} jobs to run. "
-                f"Their time is not counted: see docs/{name}.md."
-            )
+            lines.append(f"Section {name}: {len(due)} of {len(run.tasks[name])} jobs to run.")
+            times += [seconds_within(task.minutes) for task in due]
         if not self.jobs and all(step.done for own in run.steps.values() for step in own.values()):
             return "\n".join([*lines, "The tables, figures and report are up to date."])
         minutes = (max(sum(times) / cores, *times, 0) + _REPORT_SECONDS) / 60

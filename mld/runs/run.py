@@ -17,7 +17,7 @@ from mld.settings import at
 from mld.study import origin, provenance
 from mld.study.cache import Store
 from mld.study.fingerprint import code_digest, digest, source_digest
-from mld.study.plan import Plan
+from mld.study.plan import Plan, seconds_within
 from mld.study.schema import read_study
 from mld.study.tables import build_tables, plan_members
 
@@ -67,7 +67,8 @@ class StudyRun:
             first = [stamp for own, stamp in references.items() if own in wanted]
             measured.append(add("measure", key, f"Measuring {job.title}", first, *rest))
         for key, task in (pair for own in self.tasks.values() for pair in own.items()):
-            own = [layout.rows(key)], task, task.megabytes, task.minutes
+            asked = task.megabytes, task.minutes, seconds_within(task.minutes)
+            own = [layout.rows(key)], task, *asked
             measured.append(add("section", key, f"Measuring {task.title}", [], *own))
 
         needs = 1000 + entries // 2, 10 + entries // 500

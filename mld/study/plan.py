@@ -28,6 +28,11 @@ START_SECONDS, START_MEGABYTES = 2, 400
 JOB_SECONDS = 10 * START_SECONDS
 """Shorter work is batched, or starting it would take too large a share."""
 
+_SPARE_MINUTES, _SLOWER = 10, 20
+"""A cluster kills a job that overruns, and both its nodes and the sampler may be slower."""
+
+_SHORT_SECONDS = 3  # of work that adds nothing to a time limit, such as one of the papers' runs
+
 _FORECAST_CELLS = 1000
 """A forecast can take a millisecond. A larger study is forecast from about so many of its cells."""
 
@@ -51,8 +56,12 @@ class Job:
 
     @property
     def minutes(self) -> int:
-        """A cluster kills a job that overruns, and both its nodes and the sampler may be slower."""
-        return 10 + round(20 * self.seconds / 60)
+        return _SPARE_MINUTES + round(_SLOWER * self.seconds / 60)
+
+
+def seconds_within(minutes: int) -> float:
+    """A forecast for a job of which only the time limit is known."""
+    return START_SECONDS + _SHORT_SECONDS + (minutes - _SPARE_MINUTES) * 60 / _SLOWER
 
 
 class Plan:

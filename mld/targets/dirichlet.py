@@ -16,6 +16,8 @@ from mld.targets.base import Target
 from mld.targets.beta import Beta
 from mld.targets.walls import concentration_properties, tamed_gap
 
+_SEVERAL = TypeAdapter(Several[Any])
+
 
 class Dirichlet(Target):
     """Density ∝ Π x_i^(a_i - 1) with a = alpha + counts. A single alpha serves every category."""
@@ -35,8 +37,8 @@ class Dirichlet(Target):
     def in_dimension(cls, dim: int, **options: Any) -> Self:
         if "alpha" not in options:
             raise ValueError("alpha is required: one concentration, or one for each category")
-        alpha = TypeAdapter(Several[Any]).validate_python(options.pop("alpha"))
-        counts = TypeAdapter(Several[Any]).validate_python(options.get("counts") or [None])
+        alpha = _SEVERAL.validate_python(options.pop("alpha"))
+        counts = _SEVERAL.validate_python(options.get("counts") or [None])
         if len(counts) == 1 and counts[0] is not None:
             options["counts"] = counts * (dim + 1)
         target = cls(alpha * (dim + 1) if len(alpha) == 1 else alpha, **options)

@@ -43,10 +43,13 @@ from mld.samplers import GaussianMove, Sampler
 from mld.streams import generator
 from mld.targets import Start, Target
 
-_PAIR_STEP_SECONDS, _SEARCH_SECONDS = 6.5e-9, 1
 _BYTES_PER_VALUE = 200  # five arrays of state, three of positions, and the estimators' copies
 _BYTES_PER_PILOT_VALUE = 40
 _ARRAYS = 3  # in a position
+
+_GLANCE, _GLANCE_DIGITS = 32, 1 / 8
+"""If so few draws come nearer to a wall by only this share of the digits that rounding needs, more
+are not drawn. Under a power law, the whole pilot comes about 2.5 times as many digits nearer."""
 
 
 class Paired(Engine):
@@ -83,7 +86,7 @@ class Paired(Engine):
             yield from descend([PairedSearch(cell)])
 
     def seconds(self, cells: Sequence[Cell]) -> float:
-        return sum(_SEARCH_SECONDS + _PAIR_STEP_SECONDS * forecast.work(cell) for cell in cells)
+        return sum(map(forecast.seconds, cells))
 
     def megabytes(self, cell: Cell) -> float:
         own, pilot = forecast.pairs(cell), pilot_draws(cell.target)
@@ -95,6 +98,12 @@ class Paired(Engine):
 def _rounds(target: Target) -> bool:
     if target.domain.free:
         return False
-    count = int(min(np.clip(2**20 // target.coordinates, 64, 4096), target.most_draws))
-    margins = target.domain.margin(target.pilot_draw(count, generator(0, "pilot")))
-    return bool(margins.min() <= target.domain.grain(float))
+    grain = target.domain.grain(float)
+
+    def least(count: int) -> float:
+        x = target.pilot_draw(int(min(count, target.most_draws)), generator(0, "pilot"))
+        return float(target.domain.margin(x).min())
+
+    if least(_GLANCE) > target.spread * (grain / target.spread) ** _GLANCE_DIGITS:
+        return False
+    return least(min(max(2**20 // target.coordinates, 64), 4096)) <= grain

@@ -4,6 +4,7 @@ import numpy as np
 
 from mld.engines.budget import E_FOLDS, LADDER, SHARE
 from mld.engines.cell import Cell
+from mld.engines.overhead import overhead
 from mld.engines.paired.partner import Partner
 from mld.engines.paired.search import (
     DOUBTED_SPAN,
@@ -15,6 +16,8 @@ from mld.engines.paired.search import (
 from mld.engines.run import SCORING_COST
 from mld.plugins import users_parts
 from mld.streams import generator
+
+_PAIR_STEP_SECONDS, _SEARCH_SECONDS, _COORDINATE_SECONDS = 6.5e-9, 1, 2.2e-4
 
 _BIAS = 0.08
 """The limit's TV is about this times the step and the deviation of |∇W|² under the target."""
@@ -30,16 +33,21 @@ _DRAWS = 1024
 _MOST_COORDINATES = 256  # beyond them a pilot is slow, and the budget ends the search
 
 
+def seconds(cell: Cell) -> float:
+    values = (cell.chains or FEWEST_PAIRS) * cell.target.coordinates
+    reading = overhead(cell, PairedSearch.budget(cell) / values, _COORDINATE_SECONDS)
+    return _SEARCH_SECONDS + _PAIR_STEP_SECONDS * _work(cell) + reading
+
+
 def pairs(cell: Cell) -> float:
     """In the largest run."""
-    if not cell.step_sizes:
-        return cell.chains or USUAL_PAIRS
+    most = MOST_PAIRS if cell.step_sizes else USUAL_PAIRS
     length = max(cell.iterations or [0]) + _CHECKPOINTS * SCORING_COST
     affordable = SHARE * PairedSearch.budget(cell) / (cell.target.coordinates * length)
-    return cell.chains or float(np.clip(affordable, FEWEST_PAIRS, MOST_PAIRS))
+    return cell.chains or float(np.clip(affordable, FEWEST_PAIRS, most))
 
 
-def work(cell: Cell) -> float:
+def _work(cell: Cell) -> float:
     """In coordinate-steps of pairs."""
     values, scoring = pairs(cell) * cell.target.coordinates, _CHECKPOINTS * SCORING_COST
     budget = PairedSearch.budget(cell)

@@ -102,11 +102,8 @@ class PairedSearch(BudgetedSearch[PairedRun]):
             beaten = curve.clearly_above(goal.distance, best)
             if curve.limit[0] <= max(goal.distance, floor) and not beaten:
                 goal.unseen.add(curve.step)
-        elif curve.relaxation is not None:
-            goal.costs[curve.step], goal.relaxations[curve.step] = costs, curve.relaxation
-        elif 2 * costs[0] <= curve.iterations[-1]:
-            # Without a limit, staying means for as long again; and a slow fall hides no logarithm.
-            goal.costs[curve.step] = goal.relaxations[curve.step] = costs
+        else:
+            goal.note(curve.step, costs, curve.relaxation, curve.iterations[-1])
 
     def _interpolate(self, curves: dict[Metric, Curve]) -> None:
         self._settled[self.rung] = curves

@@ -28,6 +28,7 @@ from mld.distances import TV, Metric
 from mld.engines.base import Engine
 from mld.engines.budget import E_FOLDS, LADDER
 from mld.engines.cell import Cell
+from mld.engines.overhead import overhead
 from mld.engines.particles.search import FEWEST_CHAINS, MOST_CHAINS, WITNESS_FLOORS, SampledSearch
 from mld.engines.run import SCORING_COST
 from mld.engines.search import descend
@@ -36,7 +37,7 @@ from mld.samplers import Sampler
 from mld.streams import generator
 from mld.targets import Start
 
-_COORDINATE_STEP_SECONDS, _SEARCH_SECONDS = 3e-9, 2
+_COORDINATE_STEP_SECONDS, _SEARCH_SECONDS, _COORDINATE_SECONDS = 3e-9, 1, 1.8e-4
 _BYTES_PER_VALUE = 80  # the chains, the reference draws and the estimators' copies of both
 _LAYER = 0.7  # TV is about the target's mass within this many √(2b) of the boundary
 _LAST_BIAS = 0.7  # of the finest accuracy: where a search ends
@@ -69,15 +70,21 @@ class Particles(Engine):
 
 
 def _seconds(cell: Cell) -> float:
+    values = (cell.chains or FEWEST_CHAINS) * cell.target.coordinates
+    reading = overhead(cell, cell.budget / values, _COORDINATE_SECONDS)
+    return _SEARCH_SECONDS + _COORDINATE_STEP_SECONDS * _work(cell) + reading
+
+
+def _work(cell: Cell) -> float:
     if not cell.step_sizes:
-        return min(cell.budget, _wall_work(cell)) * _COORDINATE_STEP_SECONDS + _SEARCH_SECONDS
+        return min(cell.budget, _wall_work(cell))
     sampler, work = cell.sampler(1.0), cell.budget
     if cell.iterations:
         work = _values(cell) * (max(cell.iterations) * sampler.effort + _SHORTEST_RUN)
     elif sampler.stepless:  # one run, which ends long before the budget does
         chains = cell.chains or min(cell.target.most_draws, MOST_CHAINS)
         work = min(work, chains * cell.target.coordinates * _STEPLESS_RUN)
-    return len(cell.step_sizes) * work * _COORDINATE_STEP_SECONDS
+    return len(cell.step_sizes) * work
 
 
 def _wall_work(cell: Cell) -> float:

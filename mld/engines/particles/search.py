@@ -138,11 +138,7 @@ class SampledSearch(BudgetedSearch[SampledRun]):
         scores = (reading.scores.get(goal.metric) for reading in run.readings.values())
         curves = np.column_stack([score.replicates() if score else above for score in scores])
         costs = last_crossings(np.array(list(run.readings)), curves, goal.distance)
-        if run.relaxation is not None:
-            goal.costs[step], goal.relaxations[step] = costs, run.relaxation
-        elif 2 * costs[0] <= max(run.readings):
-            # Without a limit, staying means for as long again; and a slow fall hides no logarithm.
-            goal.costs[step] = goal.relaxations[step] = costs
+        goal.note(step, costs, run.relaxation, max(run.readings))
         goal.acceptances[step] = run.acceptances[max(run.readings)]
 
     def _next_count(self, run: SampledRun, count: int) -> int:
