@@ -142,3 +142,22 @@ def test_a_plug_in_follows_the_built_in_that_it_uses(package, tmp_path, text, re
     used.write_text(used.read_text(encoding="utf-8") + "A = 1", encoding="utf-8")
     forget()
     assert (fingerprint.files_digest([own]) != before) is reaches
+
+
+def test_keys_that_share_their_work_are_those_of_each_cell_alone():
+    own = BOX | {"samplers": ["mld", "myula"], "dims": [1, 2], "sweep": {"start": [0.1, 0.2]}}
+    plan = Plan(Study(name="a", experiments={"a": own}))
+    keys = [plan.identity(entry.cell).key for entry in plan.entries]
+    assert keys == [cache.key(entry.cell) for entry in plan.entries]
+    assert len(set(keys)) == 8
+
+
+def test_a_large_study_is_forecast_well_from_a_few_of_its_cells(monkeypatch):
+    alphas = [1 + j / 10 for j in range(12)]
+    own = {"target": "dirichlet", "samplers": "mld", "dims": [2, 6], "budget": 1e10}
+    study = Study(name="a", experiments={"a": own | {"sweep": {"target.alpha": alphas}}})
+    whole = sum(job.work for job in Plan(study).jobs().values())
+    monkeypatch.setattr("mld.study.plan._FORECAST_CELLS", 8)
+    sampled = sum(job.work for job in Plan(study).jobs().values())
+    assert sampled != whole
+    assert sampled == pytest.approx(whole, rel=0.2)

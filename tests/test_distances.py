@@ -451,3 +451,12 @@ def test_checkpoints_share_their_bootstrap_weights(pair):
     first, second = (Score(groups, floor=0).replicates() for groups in pair)
     assert first[0] == pytest.approx(pair[0].mean())
     assert first - second == pytest.approx(bootstrap(pair[0] - pair[1]))
+
+
+def test_lower_bounds_do_not_wait_for_slow_imports():
+    code = (
+        "import sys, mld, numpy as np; x = np.random.default_rng(0).dirichlet([2, 2, 2], 500);"
+        "import mld.cli.score; mld.score(x, mld.Dirichlet([2, 2, 2]));"
+        "assert not {'sklearn', 'pandas', 'scipy.stats', 'scipy.optimize'} & sys.modules.keys()"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)

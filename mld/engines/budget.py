@@ -154,6 +154,8 @@ class BudgetedSearch(Search, Generic[R]):
         longest = min(max(patience, SHARE * affordable), OVERDRAFT * affordable)
         if cell.step_sizes:
             longest = OVERDRAFT * affordable
+        elif not (self._runs or cell.chains):
+            longest = self._scorable(expected, longest, affordable)
         last = max(cell.iterations or [int(longest)])
         run = self.run(step, count, Lengths(expected, patience, last))
         self._spent, self._runs = self._spent + run.work, self._runs + 1
@@ -166,6 +168,14 @@ class BudgetedSearch(Search, Generic[R]):
             self._wanted = self.learn(run, step, count)
         if W2 in cell.accuracies and not cell.iterations and not run.final.diverged:
             self._last = run, step
+
+    def _scorable(self, expected: float, longest: float, affordable: float) -> float:
+        """A first run is always made. It is cut if its scoring alone would pass the budget."""
+        grid, scoring = checkpoints(expected, int(longest)), SCORING_COST / self._step_work
+        if scoring * len(grid) <= affordable:
+            return longest
+        within = (k for n, k in enumerate(grid, 1) if k + scoring * n <= OVERDRAFT * affordable)
+        return max(within, default=1)
 
     def record(self, run: R, step: float, count: int) -> None:
         for metric in self.cell.metrics:

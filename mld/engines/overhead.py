@@ -6,7 +6,7 @@ from mld.distances.witness import BLOCK
 from mld.engines.budget import OVERDRAFT
 from mld.engines.cell import Cell
 
-# Timed on Dirichlets of dimension 3 to 10,000, within a factor of 1.5.
+# Timed on Dirichlets of dimension 3 to 10,000.
 _READING_SECONDS = 3.5e-3
 _PILOT_SECONDS = 8e-4  # for each coordinate: the pilot, the exact draws and POT's distances
 _ITERATIONS_A_READING = 200  # that the budget would give the fewest chains
@@ -16,7 +16,7 @@ _RUN_READINGS, _SEARCH_READINGS = 20, 280
 def overhead(cell: Cell, iterations: float, coordinate_seconds: float) -> float:
     """`iterations` is how far the budget takes the fewest chains.
 
-    A first run is made and read whatever it costs. `coordinate_seconds` is the time of a reading
+    A first run is always made and read. `coordinate_seconds` is the time of a reading
     for each coordinate, in full blocks, with that many chains.
     """
     coordinates = cell.target.coordinates

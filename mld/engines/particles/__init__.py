@@ -37,7 +37,7 @@ from mld.samplers import Sampler
 from mld.streams import generator
 from mld.targets import Start
 
-_COORDINATE_STEP_SECONDS, _SEARCH_SECONDS, _COORDINATE_SECONDS = 3e-9, 1, 1.8e-4
+_COORDINATE_STEP_SECONDS, _SEARCH_SECONDS, _COORDINATE_SECONDS = 3e-9, 1, 2.5e-4
 _BYTES_PER_VALUE = 80  # the chains, the reference draws and the estimators' copies of both
 _LAYER = 0.7  # TV is about the target's mass within this many √(2b) of the boundary
 _LAST_BIAS = 0.7  # of the finest accuracy: where a search ends
