@@ -67,7 +67,7 @@ def _series(cell: Cell) -> str:
 
 
 @dataclass(frozen=True)
-class Identity:
+class CellIdentity:
     key: str
     series: str
     """The same for cells that differ in their dimension alone."""
@@ -80,16 +80,16 @@ class Identities:
 
     def __init__(self) -> None:
         # A cell cannot be hashed. It is held here, so that no other can take its id.
-        self._known: dict[int, tuple[Cell, Identity]] = {}
+        self._known: dict[int, tuple[Cell, CellIdentity]] = {}
         self._shared: dict[tuple[str, int], tuple[str, str, str, list[Path]]] = {}
         self._files_digest = cache(files_digest)
 
-    def __call__(self, cell: Cell) -> Identity:
+    def __call__(self, cell: Cell) -> CellIdentity:
         if id(cell) not in self._known:
             self._known[id(cell)] = cell, self._identity(cell)
         return self._known[id(cell)][1]
 
-    def _identity(self, cell: Cell) -> Identity:
+    def _identity(self, cell: Cell) -> CellIdentity:
         series = sys.intern(_series(cell))
         if (alike := (series, cell.dim if "{dim}" in series else 0)) not in self._shared:
             self._shared[alike] = self._share(cell)
@@ -97,7 +97,7 @@ class Identities:
         reference = reference_key(cell.family, cell.target)
         code = digest(code, reference) if reference else code
         parts = digest(kinds, str(cell.dim)), settings, code, libraries_digest()
-        return Identity("-".join(parts), series, reference, own)
+        return CellIdentity("-".join(parts), series, reference, own)
 
     def _share(self, cell: Cell) -> tuple[str, str, str, list[Path]]:
         """What the cells of a series have in common, if they name the same files."""
