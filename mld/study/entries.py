@@ -118,11 +118,8 @@ def _accuracies(
     finest = min(own.accuracies(metric), default=0)
     lists = (engine.accuracies(metric) for engine in rivals)
     values = {value for each in lists if min(each, default=0) >= finest for value in each}
-    # A length moves by powers of ten to the size of one coordinate.
-    width = target.spread / math.sqrt(target.dim)
-    decades = (
-        round(math.log10(width / _USUAL_WIDTH))
-        if metric.is_length and not target.domain.shrinks
-        else 0
-    )
+    decades = 0
+    if metric.is_length and not target.domain.shrinks:
+        # A length moves by powers of ten to the size of one coordinate.
+        decades = round(math.log10(target.spread / math.sqrt(target.dim) / _USUAL_WIDTH))
     return tuple(float(f"{value}e{decades}") for value in sorted(values or metric.fine))

@@ -33,7 +33,7 @@ _SPARE_MINUTES, _SLOWER = 10, 20
 
 _SHORT_SECONDS = 3  # of work that adds nothing to a time limit, such as one of the papers' runs
 
-_FORECAST_CELLS = 1000
+_FORECAST_CELLS = 300
 """A forecast can take a millisecond. A larger study is forecast from about so many of its cells."""
 
 
