@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,9 @@ from mld.report.figures import overview
 from mld.report.summary import summary
 from mld.report.tables.duels import factor
 from mld.report.tables.findings import Findings
+from mld.report.tables.rates import pivot
 from mld.report.tables.table import plain
+from mld.report.tables.tightness import claims, tightness
 from mld.samplers import SAMPLERS
 from mld.study.tables import COLUMNS, Tables
 from mld.targets import TARGETS
@@ -60,11 +63,31 @@ def test_the_answer_holds_mld_against_the_cheapest_baseline_on_each_target(tmp_p
     ]
     assert found(joined(parts), tmp_path).answer == [
         "To reach a given total variation distance (TV), Mirrored Langevin Dynamics (MLD) needs "
-        "20 to 3,000 times fewer iterations than projected and proximal Langevin on a and b.",
+        "20 to 3,000 times fewer iterations than the better of projected and proximal Langevin on "
+        "a and b.",
         "It needs about as many on d and 2 times more on c.",
         "MLD loses to reflected Langevin on 1 of 2 targets.",
         "Of 42 measured exponents with a published bound, 42 are better than it and none is worse.",
     ]
+
+
+def test_a_target_counts_even_if_no_baseline_reaches_an_accuracy(tmp_path):
+    parts = [costing({"projected": 9}, name) for name in "abcde"]
+    fail(parts[-1], "projected", "not_reached")
+    first, second, _ = found(joined(parts), tmp_path).answer
+    assert first.endswith("9 times fewer iterations than projected Langevin on 4 of 5 targets.")
+    assert second.startswith("On e, MLD reaches accuracies that no baseline does")
+
+
+@pytest.mark.parametrize("status", ["not_reached", "diverged"])
+def test_the_answer_says_where_mld_fails_and_a_rival_does_not(tmp_path, status):
+    parts = [costing({"projected": 9, "reflected": 3}, name) for name in "ab"]
+    fail(parts[-1], "mld", status)
+    first, second, _ = found(joined(parts), tmp_path).answer
+    assert first.endswith("than projected Langevin on a.")
+    assert second.endswith(
+        "misses accuracies that are reached by projected on b and reflected on b."
+    )
 
 
 def test_a_users_sampler_is_answered_for_first(tmp_path):
@@ -168,6 +191,33 @@ def test_a_large_study_shows_three_samplers_at_their_best_on_three_classes(tmp_p
     ]
     assert "The targets are steep, flat and simplex." in table.caption
     assert "cheapest form: tuned." in table.caption
+
+
+def test_a_baselines_cheapest_form_is_shown_even_if_less_resolved(tmp_path):
+    tables = large_study()
+    rates = tables["rates"]
+    vague = (rates.sampler == "tuned") & (rates.quantity == "iterations_vs_dim")
+    rates.loc[vague, ["exponent", "verdict"]] = np.nan, "unresolved"
+    assert cells(found(tables, tmp_path).headline)[2][-1] == "140 times more"
+
+
+def test_a_sampler_too_fast_for_an_exponent_is_not_called_unresolved(tmp_path):
+    tables = costing({"billiard": 0.1})
+    rates = tables["rates"]
+    own = rates.sampler == "billiard"
+    rates.loc[own, ["exponent", "verdict"]] = np.nan, "no_detectable_bias"
+    rates.loc[own & (rates.quantity == "iterations_vs_dim"), "verdict"] = "under_ten_iterations"
+    assert cells(found(tables, tmp_path).headline)[1][2] == "under ten iterations"
+
+
+def test_the_answer_says_when_bounds_are_taken_in_full(tmp_path):
+    assert "a published bound, taken in full, " in found(large_study(), tmp_path).answer[-1]
+
+
+def test_an_exponent_of_a_swept_option_links_to_no_other_fit(tmp_path):
+    [[*_, rate]] = pivot(Tables(**stored(study(), tmp_path)))
+    table = tightness(claims([rate, replace(rate, axis="condition_number")]))
+    assert [row[3].fit for row in table.cells] == [rate.index, None]
 
 
 def test_the_overview_draws_the_headlines_numbers(tmp_path):

@@ -82,12 +82,12 @@ class Duel:
 def duel(own: pd.DataFrame, mld: pd.DataFrame) -> Duel:
     pairs = own.merge(mld, on=["dim", "epsilon"], suffixes=("", "_mld"))
     sound, sound_mld = pairs.left_out.isin(COMPARABLE), pairs.left_out_mld.isin(COMPARABLE)
-    both = pairs[sound & sound_mld]
+    both, missed = pairs[sound & sound_mld], [Status.NOT_REACHED, Status.DIVERGED]
     return Duel(
         (both.iterations / both.iterations_mld).to_numpy(float),
         both.dim.to_numpy(),
-        behind=(sound_mld & (pairs.status == Status.NOT_REACHED)).sum(),
-        ahead=(sound & (pairs.status_mld == Status.NOT_REACHED)).sum(),
+        behind=(sound_mld & pairs.status.isin(missed)).sum(),
+        ahead=(sound & pairs.status_mld.isin(missed)).sum(),
     )
 
 

@@ -24,16 +24,16 @@ Names = Iterator[str]
 def answer(
     metric: str, rates: Sequence[Rate], rivals: Iterable[Rival], ranking: pd.DataFrame
 ) -> list[str]:
-    known = [r for r in rivals if r.rate.metric == metric and r.outcome is not Outcome.UNKNOWN]
-    shipped = [r for r in known if not is_own(r.rate) and r.rate.kind != MLD.kind]
+    rivals = [r for r in rivals if r.rate.metric == metric and r.rate.kind != MLD.kind]
+    baselines = [rival for rival in rivals if rival.rate.kind in COMPARED]
     mld = chain([SAMPLER_TERMS[MLD.kind].title], repeat("MLD"))
     first, *later = [
-        *_own([rival for rival in known if is_own(rival.rate)], mld),
-        *_baselines([rival for rival in shipped if rival.rate.kind in COMPARED], mld),
-        *_others([rival for rival in shipped if rival.rate.kind not in COMPARED], mld),
+        *_own([rival for rival in _known(rivals) if is_own(rival.rate)], mld),
+        *_baselines(baselines, mld),
+        *_others([r for r in rivals if not is_own(r.rate) and r.rate.kind not in COMPARED], mld),
     ] or [_fastest(ranking[ranking.metric == metric])]
     goal = f"To reach a given {METRIC_TERMS[metric].title} ({METRICS[metric].label})"
-    return [f"{goal}, {first}", *later, *_bounds(rates)]
+    return [f"{goal}, {first}", *later, *_reach(rivals, baselines, mld), *_bounds(rates)]
 
 
 def _own(rivals: list[Rival], mld: Names) -> Iterator[str]:
@@ -47,14 +47,15 @@ def _own(rivals: list[Rival], mld: Names) -> Iterator[str]:
 
 def _baselines(rivals: list[Rival], mld: Names) -> Iterator[str]:
     """On each target, MLD is held against whichever of them is cheapest."""
-    if not rivals:
+    unsure = {rival.rate.experiment for rival in rivals if rival.further}
+    if not (best := _cheapest([r for r in _known(rivals) if r.rate.experiment not in unsure])):
         return
-    kinds = {rival.rate.kind for rival in rivals}
+    kinds, tried = {r.rate.kind for r in rivals}, len({r.rate.experiment for r in rivals})
     names = listed(name for kind, name in COMPARED.items() if kind in kinds)
-    best = _cheapest(rivals)
+    names = f"the better of {names}" if len(kinds) > 1 else names
     sides = _by(best, lambda rival: rival.outcome)
     first, *others = (sides[outcome] for outcome in Outcome if outcome in sides)
-    where = f"{len(first)} of {len(best)} targets" if len(first) > _NAMED else _places(first)
+    where = f"{len(first)} of {tried} targets" if len(first) > _NAMED else _places(first)
     yield f"{next(mld)} needs {_amount(first, of_mld=True)} {names} Langevin on {where}."
     if others:
         parts = (f"{_amount(own, of_mld=True, brief=True)} on {_places(own)}" for own in others)
@@ -62,7 +63,7 @@ def _baselines(rivals: list[Rival], mld: Names) -> Iterator[str]:
 
 
 def _others(rivals: list[Rival], mld: Names) -> Iterator[str]:
-    kinds = [_cheapest(own) for own in _by(rivals, lambda rival: rival.rate.kind).values()]
+    kinds = [_cheapest(own) for own in _by(_known(rivals), lambda rival: rival.rate.kind).values()]
     wins = [([r for r in own if r.outcome is Outcome.LOSES], len(own)) for own in kinds]
     ahead = sorted((pair for pair in wins if pair[0]), key=lambda pair: -len(pair[0]))
     parts = [
@@ -72,8 +73,23 @@ def _others(rivals: list[Rival], mld: Names) -> Iterator[str]:
     ]
     if parts:
         yield f"{next(mld)} loses to {_few(parts, 'other samplers')}."
-    elif kinds:
+    elif kinds and all(rival.shorter or rival.outcome is not Outcome.UNKNOWN for rival in rivals):
         yield f"{next(mld)} loses to none of the other built-in samplers here."
+
+
+def _reach(rivals: list[Rival], baselines: list[Rival], mld: Names) -> Iterator[str]:
+    """Where one side fails too often for a factor. To leave that out would flatter it."""
+    experiments = _by(baselines, lambda rival: rival.rate.experiment).values()
+    if alone := [own[0] for own in experiments if all(rival.shorter for rival in own)]:
+        yield (
+            f"On {_places(alone)}, {next(mld)} reaches accuracies that no baseline does within "
+            "its budget."
+        )
+    if further := [rival.rate.origin for rival in rivals if rival.further]:
+        yield (
+            f"Within its budget, {next(mld)} misses accuracies that are reached by "
+            f"{_few(further, 'more')}."
+        )
 
 
 def _fastest(ranking: pd.DataFrame) -> str:
@@ -104,7 +120,9 @@ def _bounds(rates: Sequence[Rate]) -> Iterator[str]:
     parts = [f"{_count(counts[one])} {text}" for one, text in words.items() if counts[one]]
     worse = f"{_count(counts[Verdict.SLOWER_THAN_BOUND])} worse"
     total = f"{len(worst)} measured exponent{'s' if len(worst) > 1 else ''}"
-    yield f"Of {total} with a published bound, {listed([*parts, worse])}."
+    grown = any(claim.printed != claim.bound for claim in claims(rates))
+    bound = "a published bound, taken in full" if grown else "a published bound"
+    yield f"Of {total} with {bound}, {listed([*parts, worse])}."
 
 
 def _count(count: int) -> str:
@@ -119,6 +137,10 @@ def _amount(rivals: list[Rival], of_mld: bool = False, brief: bool = False) -> s
     span = " to ".join(dict.fromkeys(map(factor, (ratios[0], ratios[-1]))))
     amount = f"{span} times {'fewer' if (outcome is Outcome.WINS) == of_mld else 'more'}"
     return amount if brief else f"{amount} iterations than"
+
+
+def _known(rivals: list[Rival]) -> list[Rival]:
+    return [rival for rival in rivals if rival.outcome is not Outcome.UNKNOWN]
 
 
 def _cheapest(rivals: list[Rival]) -> list[Rival]:

@@ -45,6 +45,16 @@ class Rival:
         return Outcome.WINS if ratio > 1 else Outcome.LOSES
 
     @property
+    def further(self) -> bool:
+        """Whether, with too few costs to compare, it reaches more than MLD."""
+        return self.outcome is Outcome.UNKNOWN and self.duel.ahead > self.duel.behind
+
+    @property
+    def shorter(self) -> bool:
+        """Whether, with too few costs to compare, it reaches less than MLD."""
+        return self.outcome is Outcome.UNKNOWN and self.duel.ahead < self.duel.behind
+
+    @property
     def words(self) -> str:
         """Its iterations, beside MLD's."""
         match self.outcome:

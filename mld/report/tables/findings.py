@@ -99,7 +99,7 @@ def _laws(table: RateTable) -> Iterator[str]:
     if tested:
         yield (
             "As a test, each cost's formula was fitted without its largest dimension and finest "
-            f"accuracy. It predicted them within {LARGEST_ERROR:.0%} in "
+            f"accuracy. Its median error on them was within {LARGEST_ERROR:.0%} in "
             f"{len(tested) - len(failed)} of {len(tested)} cases."
         )
 

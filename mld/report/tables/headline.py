@@ -62,7 +62,7 @@ def sound(rate: Rate) -> bool:
 
 def why_none(rate: Rate) -> str:
     """Of an exponent that is not `sound`."""
-    plain = rate.failure or rate.verdict is Verdict.INFINITE
+    plain = rate.failure or rate.verdict in (Verdict.INFINITE, Verdict.UNDER_TEN_ITERATIONS)
     return words(rate.outcome if plain else Verdict.UNRESOLVED)
 
 
@@ -114,8 +114,8 @@ def _of_each_class(rows: list[HeadRow]) -> Iterator[list[HeadRow]]:
 def _chief(rows: list[HeadRow]) -> list[HeadRow]:
     """MLD, and the form of it that has a theorem; each baseline at its best; and users' own."""
 
-    def expense(row: HeadRow) -> tuple[int, float]:
-        return -row.resolved, math.inf if math.isnan(row.ratio) else row.ratio
+    def expense(row: HeadRow) -> tuple[float, int]:
+        return math.inf if math.isnan(row.ratio) else row.ratio, -row.resolved
 
     mld, *baselines = ([row for row in rows if row.dim.kind == kind] for kind in COMPARED)
     proven = [row for row in mld if not math.isnan(row.epsilon.published)]
@@ -154,7 +154,7 @@ def head_table(rows: Sequence[HeadRow], available: int) -> Table:
 def _measured(row: HeadRow) -> Field:
     both = row.dim, row.epsilon
     if not any(map(sound, both)):
-        return Field(why_none(row.epsilon), tone=Tone.MUTED, fit=row.epsilon.index)
+        return Field(why_none(row.dim), tone=Tone.MUTED, fit=row.dim.index)
     dim, epsilon = (Sup(f"{r.exponent:z.2f}" if sound(r) else "?", r.index) for r in both)
     exceeds = Verdict.SLOWER_THAN_BOUND in (rate.verdict for rate in both)
     return Field(
@@ -190,7 +190,7 @@ def _key(rows: Sequence[HeadRow], available: int) -> Iterator[str]:
     if _hides_growth(rows):
         yield "“In full” adds the growth in d of the bound's constants on this target."
     if any(row.rival for row in rows):
-        yield "“Against MLD” compares iterations, on average over d and ε."
+        yield "“Against MLD” compares iterations, on average over the d and ε that both reach."
     if any(row.sampler == _IDEAL for row in rows):
         yield "The ideal map, which MLD's theorem needs, turns the target into a Gaussian."
     plain = [row for row in rows if row.sampler in COMPARED.values()]

@@ -86,11 +86,12 @@ def _row(claim: Claim) -> list[Field | Text]:
     if claim.verdict is Verdict.FASTER_THAN_BOUND:
         judgement += f" by {claim.slack:.1f}"
     caveat = "the run differs from the theorem's" if claim.caveats else ""
+    fit = None if rate.axis else rate.index  # the page plots no fit along a swept option
     return [
         rate.sampler,
         f"{claim.subject}, in {rate.label}",
         Field(f"{claim.bound:.3g}", printed),
-        Field(f"{rate.exponent:z.2f}", f"on {rate.experiment}", fit=rate.index),
+        Field(f"{rate.exponent:z.2f}", f"on {rate.experiment}", fit=fit),
         Field(judgement, caveat, tone),
         (claim.source,),
     ]
