@@ -1,6 +1,7 @@
 """The randomness that a step draws from."""
 
 import math
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -29,11 +30,16 @@ class Noise:
 
     def normal(self, shape: Shape) -> Array:
         """Standard normal draws."""
-        return normal(self.words, 1, _size(shape)).reshape(shape)
+        return self._filled(normal, shape)
 
     def uniform(self, shape: Shape) -> Array:
         """Draws from (0, 1]."""
-        return uniform(self.words, 1, _size(shape)).reshape(shape)
+        return self._filled(uniform, shape)
+
+    def _filled(self, kernel: Callable[..., Array], shape: Shape) -> Array:
+        if type(shape) is tuple and len(shape) == 2:  # with few chains, a reshape would show
+            return kernel(self.words, *shape)
+        return kernel(self.words, 1, math.prod(np.broadcast_shapes(shape))).reshape(shape)
 
     def gamma(self, shapes: Array, shape: tuple[int, int]) -> Array:
         """Of scale 1, and of `shapes` of at least 1: a column, or one for each entry."""
@@ -48,7 +54,3 @@ class Noise:
     def hypergeometric(self, held: Array, size: int, shape: tuple[int, int]) -> Array:
         """The law of `tally`, from how many of each label are `held`, in a time free of `size`."""
         return hypergeometric(self.words, held, size, *shape)
-
-
-def _size(shape: Shape) -> int:
-    return int(math.prod(shape) if np.iterable(shape) else shape)

@@ -93,7 +93,7 @@ class Box(Domain):
         return self.compact
 
     def project(self, x: Array) -> Array:
-        return np.clip(x, self.lower, self.upper)
+        return x.clip(self.lower, self.upper)
 
     def reflect(self, x: Array) -> Array:
         if not self.compact:

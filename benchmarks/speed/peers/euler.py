@@ -69,7 +69,7 @@ def euler(case: Case, layout: Layout) -> Euler:
     step, force = case.step_size, gradient(case, layout)
 
     def project(x: Cloud) -> Cloud:
-        return simplex.project(layout, x) if case.on_simplex else layout.library.clip(x, -1, 1)
+        return simplex.project(layout, x) if case.on_simplex else x.clip(-1.0, 1.0)
 
     match case.sampler, case.family:
         case "mld", "box":

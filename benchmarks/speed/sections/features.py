@@ -46,7 +46,11 @@ def _experiments(random: np.random.Generator) -> dict[str, dict[str, Any]]:
             "mld", 16, "truncated_gaussian", exact, lower=0, upper=np.inf, **box
         ),
         "a sampler with state": experiment(
-            "leimkuhler_matthews", 16, "truncated_gaussian", exact, **box
+            "leimkuhler_matthews",
+            16,
+            "truncated_gaussian",
+            exact | {"step_sizes": [0.04, 0.02]},
+            **box,
         ),
         "pairs, with W2 from both sides": experiment("mld", 4, "dirichlet", paired, alpha=alpha),
         "twins": experiment("baoab", 4, "dirichlet", SAMPLED, alpha=alpha),
@@ -83,8 +87,9 @@ def _cell(feature: str, experiment: dict[str, Any], other: dict[str, Any]) -> Ro
 
 
 def _study(random: np.random.Generator) -> list[Row]:
-    sweep = {"target.condition_number": np.sort(random.uniform(2, 30, 3)).round(1).tolist()}
-    experiment = {"target": "gaussian", "samplers": ["ula"], "dims": [2, 8, 32], "metrics": ["tv"]}
+    sweep = {"target.condition_number": random.uniform([2, 4, 8], [3, 6, 12]).round(1).tolist()}
+    experiment = {"target": "gaussian", "samplers": ["ula"], "dims": [2, 4, 8], "metrics": ["tv"]}
+    experiment["step_sizes"], experiment["accuracies"] = [0.04, 0.02, 0.01], [0.1, 0.05]
     study = {"name": "timed", "experiments": {"timed": experiment | {"sweep": sweep}}}
     with scratch() as first, scratch() as second, chdir(first):
         (second / "timed.yaml").write_text(yaml.safe_dump(study | {"seed": 1}), encoding="utf-8")
