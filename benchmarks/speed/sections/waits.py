@@ -50,8 +50,9 @@ def _exact(rng: np.random.Generator) -> list[Row]:
         f"ULA on a logistic, from {far:,}": ula | {"target": "logistic", "start": far},
         f"MLD on a Gaussian of scale {scale:g} in [-1, 1]": narrow,
     }
-    # The first run of each may compile.
-    used = [[_measuring(**case) for _ in range(2)][-1] for case in cases.values()]
+    for case in (ula, ula | {"target": "logistic"}, narrow):  # so that none must compile
+        _measuring(**case)
+    used = [_measuring(**case) for case in cases.values()]
     return [
         {"exact engine": name, **own, "ratio": own["seconds"] / used[0]["seconds"]}
         for name, own in zip(cases, used, strict=True)
