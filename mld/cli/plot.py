@@ -8,7 +8,7 @@ from mld.report.files import PAGE
 from mld.results import load
 
 _MOST_CORES = 4
-"""Each takes about 150 MB, and with more, most of the wait is for the start and the page."""
+"""More would take memory and save little: the start and the page do not get quicker."""
 
 
 def main(arguments: Namespace) -> int:
