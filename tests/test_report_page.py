@@ -131,7 +131,7 @@ def nothing_is_cut_off(page):
     for width in (1920, 768, 360):
         resize(page, width)
         assert page.execute_script(FAULTS) == []
-        assert bool(select(page, ".cards")) == (width < 1920)
+        assert bool(select(page, ".cards")) == (width == 360)
     assert select(page, "#chapter-1 td")[-1].text.split() == ["value", "10", "0.088", "off"]
 
 

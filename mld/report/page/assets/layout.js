@@ -17,10 +17,12 @@ function label(table) {
 
 function arrange() {
   const tables = boxes.map((box) => box.querySelector("table")).filter(Boolean);
-  for (const table of tables) table.classList.remove("cards");
-  for (const table of tables.filter((each) => overflows(each.parentNode))) {
+  const tooWide = () => tables.filter((table) => overflows(table.parentNode));
+  for (const table of tables) table.className = "";
+  for (const table of tooWide()) table.className = "tight";
+  for (const table of tooWide()) {
     label(table);
-    table.classList.add("cards");
+    table.className = "cards";
   }
   for (const [box, wide] of boxes.map((each) => [each, overflows(each)])) {
     box.previousElementSibling.hidden = !wide;
