@@ -244,6 +244,8 @@ def test_users_code_is_called_at_every_iteration_unless_all_of_it_is_pure():
 
     assert count(Counted(3)) == 1000
     assert count(Pure(3)) < 50
+    with pytest.warns(UserWarning, match=r"not marked pure \(Counted\)"):
+        mld.sample(Counted(3), Own, step_size=0.1, iterations=1, chains=2)
 
 
 @pytest.mark.parametrize(

@@ -9,14 +9,17 @@ from types import ModuleType
 
 from benchmarks.speed import machine, timing
 
-USUAL = "sample others paired small own cores exact scaling interfaces features waits avx".split()
-SECTIONS = [*USUAL, "study"]
+USUAL = "sample others paired small own cores exact scaling interfaces features waits".split()
+SECTIONS = [*USUAL, "avx", "study"]
 
 
 def parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
     parser.add_argument(
-        "sections", nargs="*", metavar="SECTION", help=f"{', '.join(USUAL)} (the default), or study"
+        "sections",
+        nargs="*",
+        metavar="SECTION",
+        help=f"{', '.join(USUAL)} (the default), avx or study",
     )
     parser.add_argument("--seed", type=int, default=0, help="of the random inputs (default: 0)")
     parser.add_argument("--study", default="default", help="the one that the section `study` runs")

@@ -143,16 +143,15 @@ class Chains:
 
     def warn_if_slow(self) -> None:
         """Who marks a plug-in `pure` expects it to be compiled, and would not notice otherwise."""
-        if self.compiled in (Compiled.NOT_RUN, Compiled.YES) or not any(purities(self.sampler)):
+        if self.compiled in (Compiled.NOT_RUN, Compiled.YES) or not any(
+            purities(self.sampler).values()
+        ):
             return
-        line = max(steps.line for steps in self._used)
-        if line or self.compiled is not Compiled.GENERATOR:  # else a built-in sampler is the cause
-            reason = self.compiled.removeprefix("no: ") + (f" ({line})" if line else "")
-            warnings.warn(
-                f"{self.sampler.kind} ran in Python, which is slower, although a plug-in is marked "
-                f"pure: {reason}",
-                stacklevel=2,
-            )
+        where = max(steps.culprit for steps in self._used)
+        if where or self.compiled is not Compiled.GENERATOR:  # else a built-in sampler is the cause
+            reason = self.compiled.removeprefix("no: ") + (f" ({where})" if where else "")
+            message = f"{self.sampler.kind} ran in Python, which is slower than compiled: {reason}"
+            warnings.warn(message, stacklevel=2)
 
     @property
     def acceptance(self) -> float:
@@ -168,14 +167,14 @@ class Pace(NamedTuple):
 
 
 def pace(sampler: Sampler, start: Start) -> Pace:
-    """The time of one iteration of one chain, within a full block: the best of five spells."""
+    """The processor time of one chain's iteration, within a full block: the best of five spells."""
     count = block_chains(sampler.target.coordinates)
     spell = max(2, 50 * BLOCK_VALUES // (count * sampler.target.coordinates))
     block = ChainBlock(sampler, start, count, Noise(stream(0, "timing")))
     steps, times = stepper(sampler, block.state), []
     for _ in range(5):
-        began = time.perf_counter()
+        began = time.process_time()
         with np.errstate(all="ignore"):
             block.run(steps, range(spell))
-        times.append(time.perf_counter() - began)
+        times.append(time.process_time() - began)
     return Pace(min(times) / (count * spell), steps.compiled)

@@ -27,8 +27,8 @@ _SPELL_VALUES = 2**25  # compiled code is deaf to Ctrl-C, so it returns after so
 class Stepper:
     steps: Callable[[Any, Noise, int], Any]
     compiled: Compiled
-    line: str = ""
-    """Where in users' code the tracing stopped."""
+    culprit: str = ""
+    """For the reader alone: the class or line of users' code that keeps it in Python."""
 
     def __call__(self, state: Any, noise: Noise, iterations: int) -> Any:
         return self.steps(state, noise, iterations)
@@ -44,8 +44,8 @@ def interpreted(sampler: Sampler, state: Any, noise: Noise, iterations: int) -> 
 def stepper(sampler: Sampler, example: Any) -> Stepper:
     """The fastest way to step states that are shaped like `example`."""
     arrays, in_python = parts(example), partial(interpreted, sampler)
-    if not all(purities(sampler)):
-        return Stepper(in_python, Compiled.NOT_PURE)
+    if impure := [kind.__name__ for kind, pure in purities(sampler).items() if not pure]:
+        return Stepper(in_python, Compiled.NOT_PURE, ", ".join(impure))
     if not all(type(array) is np.ndarray and array.dtype in (float, bool) for array in arrays):
         return Stepper(in_python, Compiled.STATE)
 
@@ -76,9 +76,10 @@ def stepper(sampler: Sampler, example: Any) -> Stepper:
     return Stepper(in_python, Compiled.OTHER_NUMBERS)
 
 
-def purities(sampler: Sampler) -> list[bool]:
+def purities(sampler: Sampler) -> dict[type, bool]:
     """Whether each part that a user wrote says that it is `pure`."""
-    return [getattr(part, "pure", False) for part in users_parts(sampler, sampler.target)]
+    own = users_parts(sampler, sampler.target)
+    return {type(part): getattr(part, "pure", False) for part in own}
 
 
 def _users_line(error: BaseException) -> str:

@@ -56,7 +56,6 @@ def report(options: Namespace) -> str:
         return "Not measured: there is only one core."
     cases = [
         Case("mld", "dirichlet", 8192, 64),
-        Case("projected", "box", 8192, 64),
         Case("myula", "dirichlet", *random_size(options.seed)),
     ]
     rows = [_sample(case) for case in cases]

@@ -17,5 +17,6 @@ def report(options: Namespace) -> str:
         [
             race(case, unit=lambda _, seconds: 1e6 * seconds, iterations=ITERATIONS)
             for case in main_cases(4, 10)
+            if case.sampler != "projected"
         ]
     )
