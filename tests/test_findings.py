@@ -153,7 +153,7 @@ def test_what_is_above_its_bound_or_missing_is_named(tmp_path):
     assert "does not suit the target: scir on box" in remarks
     assert "unresolved" not in remarks
     mld, scir = (row[2] for row in findings.headline.cells)
-    assert (mld.note, scir.text) == ("worse than its bound", "unsupported")
+    assert (mld.note, scir.text) == ("worse than its bound", "not run")
     assert cells(findings.details[-1])[0][4] == "exceeded"
 
 

@@ -19,6 +19,7 @@ from mld.report.figures.draw import painters, save_page
 from mld.report.figures.page import HEIGHT, SETTINGS, SMALLEST, WIDTH, clipped, text_width, wrap
 from mld.report.figures.styles import KNOWN, assign_styles
 from mld.report.files import FORMATS, OVERVIEWS, figure_stem, figure_stems, slug
+from mld.report.tables.rates import said
 from mld.results.workers import share_out
 from mld.study.tables import Tables
 
@@ -126,7 +127,7 @@ def test_an_empty_panel_says_why(draw, status):
         for name in ("curves", "bias"):
             tables[name][["step_size", "iteration"]] = np.nan
     figures = draw(tables)
-    assert status in words(figures.pop("overview"))  # it still draws the published bounds
+    assert said(status) in words(figures.pop("overview"))  # it still draws published bounds
     del figures["talk"]
     for figure in figures.values():
         assert status in words(figure)

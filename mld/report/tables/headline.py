@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from mld.distances import METRICS, TV, Method
+from mld.distances import METRICS, TV, Method, Status
 from mld.rates import Verdict
 from mld.report.tables.duels import Rival
-from mld.report.tables.rates import Rate, RateTable, listed, words
+from mld.report.tables.rates import Rate, RateTable, listed, said
 from mld.report.tables.table import Field, Sup, Table, Text, Tone
 from mld.samplers import MLD, MYULA, SAMPLERS, Projected
 
@@ -63,7 +63,7 @@ def sound(rate: Rate) -> bool:
 def why_none(rate: Rate) -> str:
     """Of an exponent that is not `sound`."""
     plain = rate.failure or rate.verdict in (Verdict.INFINITE, Verdict.UNDER_TEN_ITERATIONS)
-    return words(rate.outcome if plain else Verdict.UNRESOLVED)
+    return said(rate.outcome if plain else Verdict.UNRESOLVED)
 
 
 def head_metric(table: RateTable) -> str:
@@ -198,5 +198,7 @@ def _key(rows: Sequence[HeadRow], available: int) -> Iterator[str]:
         yield f"Baselines are in their cheapest form: {listed(forms)}."
     if any(sound(row.dim) != sound(row.epsilon) for row in rows):
         yield "? The points do not settle this exponent."
+    if any(row.epsilon.failure is Status.UNSUPPORTED for row in rows):
+        yield "A sampler is not run on a target that it does not suit."
     if any(row.sampled for row in rows):
         yield "* From samples, so less certain."
