@@ -63,22 +63,14 @@ experiments:
     accuracies: [0.06, 0.04, 0.03, 0.02]
     budget: {mamla: 1e10, dikin: 5e9}
   # The two walks without a step need under ten iterations on easier targets: too few for a slope.
-  sparse-warm:
-    target: {kind: dirichlet, alpha: 0.5}
-    samplers: [hit_and_run]
-    start: warm
-    dims: [4, 6, 8, 11, 16]
-    metrics: [tv]
-    accuracies: [0.06, 0.045, 0.035]
-    chains: 3072
-  # Each dimension has a body of its own luck, so it gives one point of the fit: one accuracy.
   polytope-warm:
-    target: {kind: uniform_polytope, body: random, rounded: false, reference_draws: 8192}
-    samplers: [billiard, hit_and_run]
+    target: {kind: uniform_polytope, body: balanced, reference_draws: 8192}
+    samplers: [hit_and_run, billiard]
     start: warm
-    dims: [6, 8, 12, 16, 24, 32]
+    dims: [32, 40, 48, 64, 80, 96]
     metrics: [tv]
-    accuracies: [0.07]
+    accuracies: [0.02, 0.014, 0.01]
+    chains: 8192
 
   # The ranking, with one estimator for all.
   ranked-box: &ranked
