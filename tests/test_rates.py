@@ -97,6 +97,8 @@ def test_a_sampler_that_is_too_fast_in_every_dimension_is_called_so():
     for row in fitted(limits, few)[1:]:
         assert row.verdict == "under_ten_iterations"
         assert "above 4 iterations" in row.note
+    for start, verdict in (({"point_start"}, "under_ten_iterations"), (set(), "unresolved")):
+        assert fitted(limits, few.assign(iterations=1), properties=start)[2].verdict == verdict
     for last in ({"status": "not_reached"}, {"status": "at_floor"}, {"iterations": 10}):
         mixed = pd.concat([few[few.dim < 64], few[few.dim == 64].assign(**last)])
         assert fitted(limits, mixed)[2].verdict == "unresolved"

@@ -108,7 +108,7 @@ def exponents(
         capped = level and table is costs
         slopes = (NO_SLOPE, fit[1]) if capped else fit
         row = described(quantity, table, slopes, refuted, setup, metric, costs)
-        if table is costs and (note := _few_iterations(costs)):
+        if table is costs and (note := _few_iterations(costs, setup)):
             row = replace(row, verdict=Verdict.UNDER_TEN_ITERATIONS, note=note)
         if capped:
             yield replace(row, note="the bias stops falling with the step, so no rate holds")
@@ -280,14 +280,15 @@ def _against_log(costs: pd.DataFrame) -> tuple[float, str]:
     return math.nan, "too few accuracies were reached to fit the cost against log(1/ε)"
 
 
-def _few_iterations(costs: pd.DataFrame) -> str:
+def _few_iterations(costs: pd.DataFrame, setup: Setup) -> str:
     """Words if the sampler is too fast for an exponent in every dimension, and otherwise none."""
     reached = costs[costs.status == Status.OK]
     if (
         costs.status.isin([Status.OK, Status.AT_FLOOR]).all()
         and {*reached.dim[reached.left_out == Reason.FEW_ITERATIONS]} == {*costs.dim}
         and (most := reached.iterations.max()) < FEWEST_ITERATIONS
-        and reached.iterations.median() > 1  # or else it may have begun at the target
+        # Chains that begin at the target need one iteration, however slow they are.
+        and (published.POINT_START in setup.properties or reached.iterations.median() > 1)
     ):
         return f"no cost is above {most:.0f} iterations, which is too few for an exponent"
     return ""

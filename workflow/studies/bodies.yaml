@@ -35,7 +35,7 @@ experiments:
     metrics: [w2]
     accuracies: [0.24, 0.2, 0.17, 0.14]
     chains: 4096
-    budget: {mld: 5e8, projected: 5e8, myula: 1e9}
+    budget: {mld: 5e8, projected: 1e9, myula: 2.5e9}
   random-polytope-small:
     target: *balanced
     samplers: [mld, projected]

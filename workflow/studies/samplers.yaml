@@ -67,7 +67,7 @@ experiments:
     target: {kind: uniform_polytope, body: balanced, reference_draws: 8192}
     samplers: [hit_and_run, billiard]
     start: warm
-    dims: [32, 40, 48, 64, 80, 96]
+    dims: [24, 32, 48, 64]
     metrics: [tv]
     accuracies: [0.02, 0.014, 0.01]
     chains: 8192
