@@ -42,8 +42,8 @@ experiments:
     dims: [2, 3, 4, 6, 8]
     metrics: [tv]
     accuracies: [0.28, 0.24, 0.2]
-    chains: 2048
-    budget: {mld: 1e8, projected: 3e9}
+    chains: 4096
+    budget: {mld: 3e8, projected: 6e9}
   # From a warm start a cost is set by the slowest mode, so few accuracies and chains are enough.
   random-polytope-warm:
     target: *balanced

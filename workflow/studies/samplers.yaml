@@ -67,9 +67,9 @@ experiments:
     target: {kind: uniform_polytope, body: balanced, reference_draws: 8192}
     samplers: [hit_and_run, billiard]
     start: warm
-    dims: [24, 32, 48, 64]
+    dims: [32, 40, 48, 64, 80]
     metrics: [tv]
-    accuracies: [0.02, 0.014, 0.01]
+    accuracies: [0.014, 0.01]
     chains: 8192
 
   # The ranking, with one estimator for all.
