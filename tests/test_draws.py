@@ -77,7 +77,7 @@ def broken(line, text):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("", "holds no draws"),
+        ("", "fewer than two rows"),
         (broken(250, "0.1,0.2"), "line 250 does not have 3 cells"),
         (broken(250, "0.1,,0.2"), "line 250 has a missing value"),
         (broken(250, "0.1,#DIV/0!,0.2"), "line 250, column b: '#DIV/0!' is not a number"),

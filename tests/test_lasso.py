@@ -114,6 +114,11 @@ def test_a_bad_table_gets_its_cause(table, change, options, cause, tmp_path):
         mld.Lasso(3, data=path, **{"response": "y"} | options)
 
 
+def test_a_table_of_whole_numbers_is_read(tmp_path):
+    (path := tmp_path / "t.csv").write_text("age,y\n1,3\n2,5\n3,7\n")
+    assert mld.Lasso(1, data=path, response="y").table.y.tolist() == [3, 5, 7]
+
+
 def test_myulas_path_is_near_the_posteriors_and_a_divergence_is_told():
     part = LassoPaths(runs=1, step_factor=1e-4, iterations=20_000, repeats=32)
     (rows,) = part.measure(0).values()

@@ -126,7 +126,7 @@ def numbers(column: pd.Series) -> Array:
         raise ValueError(f"{place} has a missing value, in column {column.name}")
     raise ValueError(
         f"{place}, column {column.name}: {text.iloc[at]!r:.60} is not a number. "
-        "Keep one header line at most, and name the columns to use if some are not draws"
+        "Keep one header line at most, and name the columns to use if some hold no numbers"
     )
 
 

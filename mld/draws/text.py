@@ -27,13 +27,15 @@ class Text:
         self._lines = self._filled(lines)
         self._first = dict(islice(self._lines, _SAMPLE))
         if len(rows := list(self._first.values())) < 2:
-            raise ValueError("it holds no draws")
+            raise ValueError("it holds fewer than two rows")
         self._delimiter = next((mark for mark in ";\t," if mark in rows[len(rows) // 2]), " ")
         head, *self._sample = self._cells(rows)
-        self._decimal = _decimal_mark(self._sample, self._delimiter)
         self._width = len(self._sample[len(self._sample) // 2])
         if header := _header(head, self._width):
             del self._first[min(self._first)]
+        # As many names as cells show that no comma is a decimal mark. R leaves one name out.
+        named = bool(header) and len(head) == self._width
+        self._decimal = _decimal_mark(self._sample, self._delimiter, named)
         self._headed, self.open_end = bool(header), False
         names = header or self._commented_header(head) or [""] * self._width
         self._names = {
@@ -116,11 +118,11 @@ def _may_name(word: str, cell: str) -> bool:
     return not _NUMBER.fullmatch(word)
 
 
-def _decimal_mark(rows: list[list[str]], delimiter: str) -> str:
+def _decimal_mark(rows: list[list[str]], delimiter: str, named: bool) -> str:
     marks = set("".join(cell for row in rows for cell in row if _NUMBER.fullmatch(cell))) & {*".,"}
     if len(marks) == 2:
         raise ValueError("its numbers have both points and commas: save them with one decimal mark")
-    if not marks and delimiter == "," and all(map(str.isdecimal, (row[-1] for row in rows))):
+    if not (marks or named) and delimiter == "," and all(row[-1].isdecimal() for row in rows):
         raise ValueError(
             "no number has a decimal point, so its commas may be decimal marks: "
             "save it with decimal points, or with semicolons between the cells"
@@ -136,5 +138,5 @@ def _header(names: list[str], width: int) -> list[str]:
     if not counted and any(map(_NUMBER.fullmatch, filled)):
         return []
     if len(names) not in (width, width - 1):
-        raise ValueError(f"its first line has {len(names)} cells but its draws have {width}")
+        raise ValueError(f"its first line has {len(names)} cells but the others have {width}")
     return [""] * (width - len(names)) + names  # R gives the column of row names no cell
