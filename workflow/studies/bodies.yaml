@@ -14,7 +14,7 @@ experiments:
       w2: [0.085, 0.07]
       tv: [0.12, 0.1, 0.085, 0.07, 0.06]
     # A search's own steps are √2 apart, which is most of what MLD's cost grows by.
-    step_sizes: [2.83, 2, 1.41, 1.19, 1, 0.841, 0.707, 0.595, 0.5, 0.42, 0.354, 0.297, 0.25]
+    step_sizes: [2.83, 2, 1.41, 1.19, 1, 0.841, 0.707, 0.595, 0.5, 0.42, 0.354, 0.297, 0.25, 0.21, 0.177]
     chains: 16384
     budget: {mld: 1.5e10, reflected: 5e8, hit_and_run: 2e9, billiard: 2e9}
   # Hit-and-run needs ten iterations only from here on. A sampler with a bias has no place here:
