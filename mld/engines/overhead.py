@@ -6,6 +6,9 @@ from mld.distances.witness import BLOCK
 from mld.engines.budget import OVERDRAFT
 from mld.engines.cell import Cell
 
+PILOT_DIM = 256
+"""Beyond it a pilot is too slow for a forecast, which takes the whole budget to be spent."""
+
 # Timed on Dirichlets of dimension 3 to 10,000.
 _READING_SECONDS = 3.5e-3
 _PILOT_SECONDS = 8e-4  # for each coordinate: the pilot, the exact draws and POT's distances

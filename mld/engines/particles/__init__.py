@@ -28,7 +28,7 @@ from mld.distances import TV, Metric
 from mld.engines.base import Engine
 from mld.engines.budget import E_FOLDS, LADDER
 from mld.engines.cell import Cell
-from mld.engines.overhead import overhead
+from mld.engines.overhead import PILOT_DIM, overhead
 from mld.engines.particles.search import FEWEST_CHAINS, MOST_CHAINS, WITNESS_FLOORS, SampledSearch
 from mld.engines.run import SCORING_COST
 from mld.engines.search import descend
@@ -41,7 +41,6 @@ _COORDINATE_STEP_SECONDS, _SEARCH_SECONDS, _COORDINATE_SECONDS = 3e-9, 1, 2.5e-4
 _BYTES_PER_VALUE = 80  # the chains, the reference draws and the estimators' copies of both
 _LAYER = 0.7  # TV is about the target's mass within this many √(2b) of the boundary
 _LAST_BIAS = 0.7  # of the finest accuracy: where a search ends
-_PILOT_DIM = 256  # beyond it a pilot is slow, and the budget ends the search
 _SHORTEST_RUN = 10 * SCORING_COST
 _STEPLESS_RUN = 600  # coordinate-steps for each value, as timed on a polytope: mostly scoring
 
@@ -84,13 +83,16 @@ def _work(cell: Cell) -> float:
     elif sampler.stepless:  # one run, which ends long before the budget does
         chains = cell.chains or min(cell.target.most_draws, MOST_CHAINS)
         work = min(work, chains * cell.target.coordinates * _STEPLESS_RUN)
+    elif cell.chains and sampler.settles and cell.dim <= PILOT_DIM:  # each ends once it settles
+        time = E_FOLDS * sampler.scales()[1] * SampledSearch.step_cost * sampler.effort
+        return sum(min(work, _values(cell) * (time / b + _SHORTEST_RUN)) for b in cell.step_sizes)
     return len(cell.step_sizes) * work
 
 
 def _wall_work(cell: Cell) -> float:
     """Of a search in TV with given chains, whose bias is the mass that a step puts on the walls."""
     target, sampler = cell.target, cell.sampler(1.0)
-    if sampler.interior or not cell.chains or cell.metrics != [TV] or target.dim > _PILOT_DIM:
+    if sampler.interior or not cell.chains or cell.metrics != [TV] or target.dim > PILOT_DIM:
         return math.inf
     margins = target.domain.margin(target.pilot_draw(4096, generator(0, "pilot")))
     bias = _LAST_BIAS * min(cell.accuracies[TV])

@@ -11,8 +11,10 @@ from collections.abc import Iterator, Sequence
 
 from mld.distances import TV, Metric
 from mld.engines.base import Engine
+from mld.engines.budget import E_FOLDS
 from mld.engines.cell import Cell
 from mld.engines.choices import WARM
+from mld.engines.overhead import PILOT_DIM
 from mld.engines.search import descend
 from mld.engines.warm.search import WarmSearch, chains_wanted
 from mld.measurements import Measurements
@@ -20,6 +22,7 @@ from mld.samplers import Sampler
 from mld.targets import Start
 
 _COORDINATE_STEP_SECONDS, _SEARCH_SECONDS = 8e-9, 1
+_SEARCH_RUNS, _SCORING = 5, 50  # a search's runs, and the iterations that reading one is worth
 _BYTES_PER_VALUE = 120  # up to six arrays of state, the points, and the events then and now
 
 
@@ -50,9 +53,20 @@ class Warm(Engine):
             yield from descend([WarmSearch(cell)])
 
     def seconds(self, cells: Sequence[Cell]) -> float:
-        work = sum(cell.budget * len(cell.step_sizes or [None]) for cell in cells)
-        return work * _COORDINATE_STEP_SECONDS + _SEARCH_SECONDS * len(cells)
+        return sum(map(_work, cells)) * _COORDINATE_STEP_SECONDS + _SEARCH_SECONDS * len(cells)
 
     def megabytes(self, cell: Cell) -> float:
         chains = cell.chains or chains_wanted(cell)
         return chains * cell.target.coordinates * _BYTES_PER_VALUE / 1e6
+
+
+def _work(cell: Cell) -> float:
+    whole = cell.budget * len(cell.step_sizes or [None])
+    if cell.dim > PILOT_DIM or cell.iterations:
+        return whole
+    sampler, chains = cell.sampler(1.0), cell.chains or chains_wanted(cell)
+    coarse, time = sampler.scales()
+    steps = [coarse] if sampler.stepless else cell.step_sizes or [coarse / 2] * _SEARCH_RUNS
+    iterations = sum(E_FOLDS * time / step for step in steps)
+    each = iterations * sampler.effort + _SCORING * len(steps)
+    return min(whole, chains * cell.target.coordinates * each)
