@@ -5,6 +5,10 @@ point for each run. Each bootstrap replicate chooses its own best step. An exact
 order that the slope is already nearing, and does not foresee a crossover: on the truncated
 Gaussian, `reflected` has a TV bias of order 1 in dimension 1 and a lower one in high dimensions,
 and its interval lies below 1.
+
+On a random body all costs of one dimension share its luck, so the interval in d also covers the fit
+with one point for each dimension. In 400 simulated studies with a luck of 10%, it held the true
+exponent 94% of the time, and 63% without this.
 """
 
 import math

@@ -10,8 +10,7 @@ or a random stage.
 
 From a start over 20 of the target's widths away, the law travels as its first four cumulants until
 it comes near. That is mostly within 1e-6 of a distance, and the interval allows 0.2%. It can step
-over a narrow bump in the potential.
-A start that is not normal travels as a mixture of points.
+over a narrow bump in the potential. A start that is not normal travels as a mixture of points.
 
 A law that spreads without bound is `diverged`. One that needs more than 160 panels or 600 MB is
 `not_reached`; the search gives up when steps a thousand times smaller do no better. Otherwise it

@@ -1,6 +1,10 @@
 """From {x : Ax ≤ b, A_eq x = b_eq} to a well-rounded body with an interior and no needless row.
 
 SciPy does the linear algebra, and its HiGHS the linear programmes.
+
+The rounding is not PolyRound's. Its version 0.5 reduces E. coli alike and as fast, but had not
+finished a random body of dimension 100 after 90 s on a busy machine, where this takes 0.2 s. By
+default it also turns a 1 × 1e-8 rectangle into a segment.
 """
 
 from contextlib import suppress
