@@ -94,3 +94,8 @@ def test_pages_that_the_source_names_exist():
     named = set(re.findall(r"docs/\w+\.md(?:#[\w-]+)?", text))
     assert "docs/plugins.md" in named
     assert [link for link in named if not resolves(link, ROOT / "README.md")] == []
+
+
+def test_the_manual_stays_short():
+    manual = [page for page in PAGES if page.name != "CHANGELOG.md"]
+    assert sum(len(page.read_text(encoding="utf-8").split()) for page in manual) <= 16_500
