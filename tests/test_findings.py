@@ -76,7 +76,18 @@ def test_a_target_counts_even_if_no_baseline_reaches_an_accuracy(tmp_path):
     fail(parts[-1], "projected", "not_reached")
     first, second, _ = found(joined(parts), tmp_path).answer
     assert first.endswith("9 times fewer iterations than projected Langevin on 4 of 5 targets.")
-    assert second.startswith("On e, MLD reaches accuracies that no baseline does")
+    assert (
+        second == "On e, MLD reaches accuracies that are beyond the budget of projected Langevin."
+    )
+
+
+@pytest.mark.parametrize(
+    ("kinds", "last"), [("reflected mala", "Metropolis"), ("reflected mala mla mamla", "2 other")]
+)
+def test_each_sampler_that_beats_mld_reads_as_a_winner(tmp_path, kinds, last):
+    sentence = found(costing(dict.fromkeys(kinds.split(), 0.1)), tmp_path).answer[0]
+    assert "loses to reflected Langevin on box" in sentence
+    assert f" and to {last}" in sentence
 
 
 @pytest.mark.parametrize("status", ["not_reached", "diverged"])
@@ -103,6 +114,8 @@ def test_a_users_sampler_is_answered_for_first(tmp_path):
 def test_without_mld_the_answer_is_the_ranking(tmp_path):
     first, _ = found(study(["ula"]), tmp_path).answer
     assert "ula needs 8,000,000 iterations on box, for an accuracy of 0.001 in dimension 8" in first
+    first, _ = found(study(["ula", "twin"]), tmp_path).answer
+    assert "ula and twin need 8,000,000 iterations on box" in first
     first, _ = found(fail(study(["ula"]), "ula", "not_reached"), tmp_path).answer
     assert first.endswith("no sampler's cost could be measured.")
 

@@ -23,7 +23,7 @@ _TINT, _SPACE = 0.3, 0.1
 _BEST = "Each sampler has its best step and settings. The scale is logarithmic."
 _SAMPLED = "A star marks a cost from sampled lower bounds on the error, which is only indicative."
 _AT_EDGE = "“Or less”: a step next to the best one could not be measured."
-_RELATIVE = "On a simplex, W2 is a share of the target's spread."
+_RELATIVE = "On a simplex or polytope, W2 is a share of the target's spread."
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ _SECONDS = Unit(
     "seconds",
     "Time for one chain to reach the same error: shorter is better, and the least is in bold",
     "A time is the iterations times a timed step, and depends on the machine. A step that was not "
-    "compiled ran in Python, which is slower.",
+    "compiled ran at least partly in Python, which can be slower.",
     _time,
     _time,
     _how_run,

@@ -50,9 +50,8 @@ def _baselines(rivals: list[Rival], mld: Names) -> Iterator[str]:
     unsure = {rival.rate.experiment for rival in rivals if rival.further}
     if not (best := _cheapest([r for r in _known(rivals) if r.rate.experiment not in unsure])):
         return
-    kinds, tried = {r.rate.kind for r in rivals}, len({r.rate.experiment for r in rivals})
-    names = listed(name for kind, name in COMPARED.items() if kind in kinds)
-    names = f"the better of {names}" if len(kinds) > 1 else names
+    kinds, tried = _kinds(rivals), len({r.rate.experiment for r in rivals})
+    names = f"the better of {listed(kinds)}" if len(kinds) > 1 else kinds[0]
     sides = _by(best, lambda rival: rival.outcome)
     first, *others = (sides[outcome] for outcome in Outcome if outcome in sides)
     where = f"{len(first)} of {tried} targets" if len(first) > _NAMED else _places(first)
@@ -67,12 +66,12 @@ def _others(rivals: list[Rival], mld: Names) -> Iterator[str]:
     wins = [([r for r in own if r.outcome is Outcome.LOSES], len(own)) for own in kinds]
     ahead = sorted((pair for pair in wins if pair[0]), key=lambda pair: -len(pair[0]))
     parts = [
-        f"{SAMPLER_TERMS[won[0].rate.kind].title} on "
+        f"to {SAMPLER_TERMS[won[0].rate.kind].title} on "
         + (f"{len(won)} of {tried} targets" if tried > 1 else _places(won))
         for won, tried in ahead
     ]
     if parts:
-        yield f"{next(mld)} loses to {_few(parts, 'other samplers')}."
+        yield f"{next(mld)} loses {_few(parts, 'other samplers', 'to ')}."
     elif kinds and all(rival.shorter or rival.outcome is not Outcome.UNKNOWN for rival in rivals):
         yield f"{next(mld)} loses to none of the other built-in samplers here."
 
@@ -80,10 +79,10 @@ def _others(rivals: list[Rival], mld: Names) -> Iterator[str]:
 def _reach(rivals: list[Rival], baselines: list[Rival], mld: Names) -> Iterator[str]:
     """Where one side fails too often for a factor. To leave that out would flatter it."""
     experiments = _by(baselines, lambda rival: rival.rate.experiment).values()
-    if alone := [own[0] for own in experiments if all(rival.shorter for rival in own)]:
+    if alone := [own for own in experiments if all(rival.shorter for rival in own)]:
         yield (
-            f"On {_places(alone)}, {next(mld)} reaches accuracies that no baseline does within "
-            "its budget."
+            f"On {_places([own[0] for own in alone])}, {next(mld)} reaches accuracies that are "
+            f"beyond the budget of {listed(_kinds(chain(*alone)))} Langevin."
         )
     if further := [rival.rate.origin for rival in rivals if rival.further]:
         yield (
@@ -97,10 +96,13 @@ def _fastest(ranking: pd.DataFrame) -> str:
     if done.empty:
         return "no sampler's cost could be measured."
     row = done.iloc[0]
-    fewest = ", the fewest," if (done.experiment == row.experiment).sum() > 1 else ""
+    rivals = done[done.experiment == row.experiment]
+    best = list(rivals.sampler[rivals.iterations == row.iterations])
+    fewest = ", the fewest," if len(rivals) > len(best) else ""
     return (
-        f"{row.sampler} needs {row.iterations:,.0f} iterations{fewest} on {row.experiment}, for an "
-        f"accuracy of {row.epsilon:g} in dimension {row.dim}."
+        f"{_few(best, 'other samplers')} {'need' if len(best) > 1 else 'needs'} "
+        f"{row.iterations:,.0f} iterations{fewest} on {row.experiment}, for an accuracy of "
+        f"{row.epsilon:g} in dimension {row.dim}."
     )
 
 
@@ -139,6 +141,11 @@ def _amount(rivals: list[Rival], of_mld: bool = False, brief: bool = False) -> s
     return amount if brief else f"{amount} iterations than"
 
 
+def _kinds(baselines: Iterable[Rival]) -> list[str]:
+    kinds = {rival.rate.kind for rival in baselines}
+    return [name for kind, name in COMPARED.items() if kind in kinds]
+
+
 def _known(rivals: list[Rival]) -> list[Rival]:
     return [rival for rival in rivals if rival.outcome is not Outcome.UNKNOWN]
 
@@ -153,9 +160,9 @@ def _places(rivals: list[Rival]) -> str:
     return _few([rival.rate.experiment for rival in rivals], "more targets")
 
 
-def _few(names: list[str], rest: str) -> str:
+def _few(names: list[str], rest: str, lead: str = "") -> str:
     if len(names) > _NAMED:
-        names = [*names[: _NAMED - 1], f"{len(names) - _NAMED + 1} {rest}"]
+        names = [*names[: _NAMED - 1], f"{lead}{len(names) - _NAMED + 1} {rest}"]
     return listed(names)
 
 

@@ -195,9 +195,9 @@ def _key(rows: Sequence[HeadRow], available: int) -> Iterator[str]:
         yield "The ideal map, which MLD's theorem needs, turns the target into a Gaussian."
     plain = [row for row in rows if row.sampler in COMPARED.values()]
     if forms := {row.dim.sampler: 0 for row in plain if row.dim.sampler != row.dim.kind}:
-        yield f"Baselines are in their cheapest form: {listed(forms)}."
+        yield f"A baseline that was run in several forms is in its cheapest form: {listed(forms)}."
     if any(sound(row.dim) != sound(row.epsilon) for row in rows):
-        yield "? The points do not settle this exponent."
+        yield "? Too few points, or too scattered, for this exponent."
     if any(row.epsilon.failure is Status.UNSUPPORTED for row in rows):
         yield "A sampler is not run on a target that it does not suit."
     if any(row.sampled for row in rows):

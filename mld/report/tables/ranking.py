@@ -96,4 +96,5 @@ def _remarks(row: Any, all_sampled: bool) -> Iterator[str]:
     if row["left_out"] == Reason.AT_EDGE:
         yield "may cost less at a step size that could not be measured"
     if row["compiled"] not in (Compiled.NOT_RUN, Compiled.YES):
-        yield f"not compiled, so its seconds are Python's ({row['compiled'].removeprefix('no: ')})"
+        reason = row["compiled"].removeprefix("no: ")
+        yield f"not compiled as a whole, which can cost time ({reason})"
