@@ -45,6 +45,7 @@ def _workflow(cores: int) -> tuple[float, float]:
             step_sizes=[0.1],
             iterations=[STUDY_ITERATIONS],
             chains=16_384,
+            engine="particles",
         )
         began = time.time()
         command("run", study, "--cores", cores, folder=folder)
