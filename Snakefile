@@ -9,6 +9,7 @@ from pathlib import Path
 
 from mld import sections
 from mld.garbage import lasting
+from mld.report.files import PAGE
 from mld.runs import PACKAGE, shipped_studies, slurm
 from mld.runs.forecast import Forecast
 from mld.runs.run import read_run
@@ -39,6 +40,8 @@ with in_one_line(), lasting():
         RUN.drop_stale_stamps()
         if workflow.output_settings.dryrun:
             print(Forecast(RUN).words(workflow.resource_settings.cores or 1))
+        elif RUN.done:  # then Snakemake calls no handler below
+            print(f"The report is up to date: {RUN.layout.results / PAGE}", file=sys.stderr)
 LAYOUT = RUN.layout
 
 

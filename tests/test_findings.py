@@ -64,8 +64,8 @@ def test_the_answer_holds_mld_against_the_cheapest_baseline_on_each_target(tmp_p
     assert found(joined(parts), tmp_path).answer == [
         "To reach a given total variation distance (TV), Mirrored Langevin Dynamics (MLD) needs "
         "20 to 3,000 times fewer iterations than the better of projected and proximal Langevin on "
-        "a and b.",
-        "It needs about as many on d and 2 times more on c.",
+        "the targets a and b.",
+        "It needs about as many on the target d and 2 times more on the target c.",
         "MLD loses to reflected Langevin on 1 of 2 targets.",
         "Of 42 measured exponents with a published bound, 42 are better than it and none is worse.",
     ]
@@ -76,8 +76,8 @@ def test_a_target_counts_even_if_no_baseline_reaches_an_accuracy(tmp_path):
     fail(parts[-1], "projected", "not_reached")
     first, second, _ = found(joined(parts), tmp_path).answer
     assert first.endswith("9 times fewer iterations than projected Langevin on 4 of 5 targets.")
-    assert (
-        second == "On e, MLD reaches accuracies that are beyond the budget of projected Langevin."
+    assert second == (
+        "On the target e, MLD reaches accuracies that are beyond the budget of projected Langevin."
     )
 
 
@@ -86,7 +86,7 @@ def test_a_target_counts_even_if_no_baseline_reaches_an_accuracy(tmp_path):
 )
 def test_each_sampler_that_beats_mld_reads_as_a_winner(tmp_path, kinds, last):
     sentence = found(costing(dict.fromkeys(kinds.split(), 0.1)), tmp_path).answer[0]
-    assert "loses to reflected Langevin on box" in sentence
+    assert "loses to reflected Langevin on the target box" in sentence
     assert f" and to {last}" in sentence
 
 
@@ -95,7 +95,7 @@ def test_the_answer_says_where_mld_fails_and_a_rival_does_not(tmp_path, status):
     parts = [costing({"projected": 9, "reflected": 3}, name) for name in "ab"]
     fail(parts[-1], "mld", status)
     first, second, _ = found(joined(parts), tmp_path).answer
-    assert first.endswith("than projected Langevin on a.")
+    assert first.endswith("than projected Langevin on the target a.")
     assert second.endswith(
         "misses accuracies that are reached by projected on b and reflected on b."
     )
@@ -105,10 +105,10 @@ def test_a_users_sampler_is_answered_for_first(tmp_path):
     parts = [costing({"{Mine}": 1 / 120, "projected": 3}, "a"), costing({"{Mine}": 5}, "b")]
     first, second, _ = found(joined(parts), tmp_path).answer
     assert first.endswith(
-        "{Mine} needs 120 times fewer iterations than Mirrored Langevin Dynamics (MLD) on a and "
-        "5 times more iterations than MLD on b."
+        "{Mine} needs 120 times fewer iterations than Mirrored Langevin Dynamics (MLD) on the "
+        "target a and 5 times more iterations than MLD on the target b."
     )
-    assert second == "MLD needs 3 times fewer iterations than projected Langevin on a."
+    assert second == "MLD needs 3 times fewer iterations than projected Langevin on the target a."
 
 
 def test_without_mld_the_answer_is_the_ranking(tmp_path):
@@ -144,7 +144,7 @@ def test_a_comparison_uses_no_rejected_point_and_claims_nothing_from_one(tmp_pat
     costs.loc[own & (costs.dim == 32), ["status", "left_out"]] = "not_reached", "not reached"
     findings = found(tables, tmp_path)
     [[*_, cell]] = findings.details[0].cells
-    assert cell.text == "too few to compare"
+    assert cell.text == "too little data"
     assert cell.note == "1 compared, at d = 2; MLD alone reached 2 more"
     assert "times" not in " ".join(findings.answer)
 
@@ -153,7 +153,7 @@ def test_a_rival_too_fast_for_a_fit_still_counts(tmp_path):
     tables = costing({"reflected": 1})
     costs = tables["complexity"]
     costs.loc[costs.sampler != "mld", ["iterations", "left_out"]] = 2, Reason.FEW_ITERATIONS
-    assert "loses to reflected Langevin on box." in found(tables, tmp_path).answer[0]
+    assert "loses to reflected Langevin on the target box." in found(tables, tmp_path).answer[0]
 
 
 def test_what_is_above_its_bound_or_missing_is_named(tmp_path):
@@ -203,7 +203,7 @@ def test_a_large_study_shows_three_samplers_at_their_best_on_three_classes(tmp_p
         ]
     ]
     assert "The targets are steep, flat and simplex." in table.caption
-    assert "cheapest form: tuned." in table.caption
+    assert "labelled tuned." in table.caption
 
 
 def test_a_baselines_cheapest_form_is_shown_even_if_less_resolved(tmp_path):

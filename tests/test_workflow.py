@@ -116,7 +116,9 @@ def test_only_what_changed_runs_again(project):
     assert [path.name for path in (project / "results").iterdir()] == ["mine"]
     assert set(read_table(project / "results/mine/curves.csv").experiment) == {"only"}
     shutil.rmtree(project / ".snakemake")
-    assert planned(project) == set()
+    again = snakemake(project, "--configfile", "mine.yaml").stderr
+    assert "Nothing to be done" in again
+    assert "up to date: results/mine/report.html" in again
     append(project / "mld/report/figures/draw.py", "# edited\n")
     assert planned(project) == {"figures"}
     (project / "mine.yaml").write_text(STUDY.replace("only", "'a{b} & <c>'"))

@@ -45,8 +45,8 @@ SAMPLER_TERMS = {
         "the stochastic Cox-Ingersoll-Ross process (SCIR)", "for Dirichlet posteriors, in batches"
     ),
     "leimkuhler_matthews": Term(
-        "mirrored Leimkuhler-Matthews",
-        "MLD with each step's noise averaged with the next, which makes its bias smaller",
+        "a second-order form of MLD (Leimkuhler-Matthews)",
+        "each step's noise is averaged with the next, which makes its bias smaller",
     ),
     "baoab": Term("Langevin with momentum (BAOAB)", "it runs in MLD's mirror map"),
     "midpoint": Term("the randomised midpoint method", "it runs in MLD's mirror map"),

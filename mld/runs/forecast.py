@@ -66,7 +66,7 @@ class Forecast:
         for name, due in self.tasks.items():
             lines.append(f"Section {name}: {len(due)} of {len(run.tasks[name])} jobs to run.")
             times += [seconds_within(task.minutes) for task in due]
-        if not self.jobs and all(step.done for own in run.steps.values() for step in own.values()):
+        if not self.jobs and run.done:
             return "\n".join([*lines, "The tables, figures and report are up to date."])
         minutes = (max(sum(times) / cores, *times, 0) + _REPORT_SECONDS) / 60
         lines += [

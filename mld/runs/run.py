@@ -91,6 +91,10 @@ class StudyRun:
         if not self.replace:
             check_same_study(self.layout)
 
+    @property
+    def done(self) -> bool:
+        return all(step.done for own in self.steps.values() for step in own.values())
+
     def drop_stale_stamps(self) -> None:
         """A stamp that does not match its files is of no use to any study, so a dry run may too."""
         for key, job in self.jobs.items():

@@ -13,7 +13,7 @@ from mld.report.figures.styles import Style, assign_styles
 from mld.report.names import METRIC_TERMS
 from mld.report.tables.duels import Outcome
 from mld.report.tables.findings import Findings
-from mld.report.tables.headline import HeadRow, sound, why_none
+from mld.report.tables.headline import COMPARED, HeadRow, sound, why_none
 from mld.report.tables.rates import Rate
 from mld.study.tables import Tables
 
@@ -39,7 +39,7 @@ def draw(tables: Tables) -> Page:
         page.axes(_NAMES + _GAP + index * width, _TOP, width - _GAP, height)
         for index in range(len(titles))
     ]
-    styles, y = assign_styles(row.dim.kind for row in rows), 0.5
+    styles, y = assign_styles([*COMPARED, *tables.rates.sampler]), 0.5
     for target, own in targets:
         page.lines(
             MARGIN, _TOP + y * _ROW, clipped(target, (WIDTH - 2 * MARGIN) / BOLD), weight="bold"
@@ -49,9 +49,9 @@ def draw(tables: Tables) -> Page:
             name = "".join(clipped(row.sampler, _NAMES - 0.1)) + (" *" if row.sampled else "")
             page.text(MARGIN + 0.1, _TOP + y * _ROW, name)
             for axes, rate in zip(panels, (row.dim, row.epsilon), strict=False):
-                _exponent(axes, y, rate, styles[row.dim.kind])
+                _exponent(axes, y, rate, styles[_label(row)])
             if row.rival:
-                _ratio(panels[-1], y, row, styles[row.dim.kind])
+                _ratio(panels[-1], y, row, styles[_label(row)])
         y += 1
     for axes, heading in zip(panels, titles, strict=True):
         axes.set_title(heading, size=8, pad=4)
@@ -62,6 +62,11 @@ def draw(tables: Tables) -> Page:
         _ratio_axis(axes, [row.ratio for row in rows])
     _legend(page, _TOP + height + 0.4, rows)
     return page
+
+
+def _label(row: HeadRow) -> str:
+    """Whose colour it has: its own, unless it stands for its kind."""
+    return row.dim.sampler if row.sampler == row.dim.sampler else row.dim.kind
 
 
 def _exponent(axes: Axes, y: float, rate: Rate, style: Style) -> None:

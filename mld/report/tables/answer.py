@@ -157,7 +157,8 @@ def _cheapest(rivals: list[Rival]) -> list[Rival]:
 
 
 def _places(rivals: list[Rival]) -> str:
-    return _few([rival.rate.experiment for rival in rivals], "more targets")
+    names = [rival.rate.experiment for rival in rivals]
+    return f"the target{'s' if len(names) > 1 else ''} {_few(names, 'more')}"
 
 
 def _few(names: list[str], rest: str, lead: str = "") -> str:

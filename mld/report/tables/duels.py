@@ -59,7 +59,7 @@ class Rival:
         """Its iterations, beside MLD's."""
         match self.outcome:
             case Outcome.UNKNOWN:
-                return "too few to compare"
+                return "too little data"
             case Outcome.IS_LEVEL:
                 return "about the same"
         return f"{factor(self.duel.ratio)} times {'more' if self.duel.ratio > 1 else 'fewer'}"

@@ -195,7 +195,7 @@ def _key(rows: Sequence[HeadRow], available: int) -> Iterator[str]:
         yield "The ideal map, which MLD's theorem needs, turns the target into a Gaussian."
     plain = [row for row in rows if row.sampler in COMPARED.values()]
     if forms := {row.dim.sampler: 0 for row in plain if row.dim.sampler != row.dim.kind}:
-        yield f"A baseline that was run in several forms is in its cheapest form: {listed(forms)}."
+        yield f"Baselines are at the cheapest of their settings, labelled {listed(forms)}."
     if any(sound(row.dim) != sound(row.epsilon) for row in rows):
         yield "? Too few points, or too scattered, for this exponent."
     if any(row.epsilon.failure is Status.UNSUPPORTED for row in rows):
