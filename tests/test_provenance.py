@@ -77,7 +77,7 @@ def test_cells_keep_the_day_and_machine_that_measured_them(tmp_path, monkeypatch
     with monkeypatch.context() as then:
         then.setattr(origin, "today", lambda: datetime.date(2020, 2, 3))
         then.setattr(origin, "processor", lambda: "Abacus")
-        then.setattr(origin, "versions", lambda: {"python": "3.0", "cobra": "0.1"})
+        then.setattr(origin, "versions", lambda *_: {"python": "3.0", "cobra": "0.1"})
         layout.cells.fill([old, elsewhere])
     layout.cells.fill([here])
     record = json.loads(layout.cells.path(old).read_text())

@@ -66,9 +66,14 @@ def write(files):
         Path(name).write_text(text)
 
 
+def planned():
+    """A run sees the files as they were when it began."""
+    return StudyRun(Path("mine.yaml"), {})
+
+
 def test_data_and_modules_from_anywhere_make_a_cell_due(tmp_path, tmp_path_factory, monkeypatch):
     write(FILES | {"my.py": PLUG_IN, "beside.py": "", "mine.yaml": STUDY})
-    run = StudyRun(Path("mine.yaml"), {})
+    run = planned()
     (job,), (step,) = run.jobs.values(), run.steps["measure"].values()
     with step.running("step.log"):
         run.layout.cells.fill(job.cells)
@@ -76,16 +81,15 @@ def test_data_and_modules_from_anywhere_make_a_cell_due(tmp_path, tmp_path_facto
     run.drop_stale_stamps()
     assert step.done
     for name, text in FILES.items():
-        assert not Forecast(run).reasons
+        assert not Forecast(planned()).reasons
         write({name: text + "0"})
-        assert Forecast(run).reasons == {Due.FILES: 1}, name
+        assert Forecast(planned()).reasons == {Due.FILES: 1}, name
         write({name: text})
 
     monkeypatch.chdir(shutil.copytree(tmp_path, tmp_path_factory.mktemp("copy") / "project"))
-    run = StudyRun(Path("mine.yaml"), {})
-    assert not Forecast(run).reasons
+    assert not Forecast(planned()).reasons
     write({"factor-1.txt": "2"})
-    run.drop_stale_stamps()
+    planned().drop_stale_stamps()
     assert not step.stamp.exists()
 
 
