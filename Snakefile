@@ -65,8 +65,8 @@ onstart:
 onsuccess:
     from mld.report.summary import summary
 
-    [tables] = RUN.steps["tables"].values()
-    if tables.done:  # --until may stop short of them
+    if RUN.done:  # --until may stop short of the report
+        [tables] = RUN.steps["tables"].values()
         chapters = sections.chapters(LAYOUT.results, LAYOUT.stored)
         print(summary(LAYOUT.results, LAYOUT.figures, tables.writes, chapters))
 
