@@ -34,7 +34,7 @@ KNOWN = {
     "smld": Style("#44AA99", "X"),
 }
 # The two lengths are coprime, so 56 labels pass before a pair repeats.
-_SPARE_COLOURS = ("#000000", "#EE3377", "#997700", "#6699CC", "#117733", "#994455", "#999999")
+_SPARE_COLOURS = ("#000000", "#EE3377", "#997700", "#117733", "#994455", "#999999", "#6699CC")
 _SPARE_MARKERS = ("*", "H", "s", "^", "D", "v", "o", "P")
 
 
