@@ -1,4 +1,4 @@
-# The default study's Dirichlets, further out: about 45 minutes of one core.
+# The default study's Dirichlets, further out: about 15 minutes on two cores.
 name: full
 seed: 0
 experiments:
