@@ -119,7 +119,8 @@ def faults(count: int) -> Iterator[tuple[str, Target, Array]]:
 def sighted() -> Iterator[Row]:
     """Each metric's value for faulty draws, left blank where it is at the floor."""
     for fault, target, x in faults(DRAWS):
-        found = {m: e.value for m, e in mld.score(x.T, target).items() if e.status != "at_floor"}
+        scores = mld.score(x.T, target, correlated=False)
+        found = {m: e.value for m, e in scores.items() if e.status != "at_floor"}
         yield {"target": label(target), "fault": fault, **found, "met": "tv" in found}
 
 

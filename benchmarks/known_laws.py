@@ -31,7 +31,7 @@ class Law:
         return self.draw(count, generator(seed, "calibration", self.name, self.target)).T
 
     def score(self, count: int, seed: int) -> dict[str, mld.Estimate]:
-        return mld.score(self.rows(count, seed), self.target, seed=seed)
+        return mld.score(self.rows(count, seed), self.target, seed=seed, correlated=False)
 
 
 def exact(target: Target) -> Law:
