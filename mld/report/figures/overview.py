@@ -8,12 +8,23 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from mld.report.figures.page import BOLD, GREY, LINE, MARGIN, WIDTH, Page, clipped, text_width
+from mld.report.figures.page import (
+    BOLD,
+    GREY,
+    LINE,
+    MARGIN,
+    SMALLEST,
+    TITLE_SIZE,
+    WIDTH,
+    Page,
+    clipped,
+    text_width,
+)
 from mld.report.figures.styles import Style, assign_styles
 from mld.report.names import METRIC_TERMS
 from mld.report.tables.duels import Outcome
 from mld.report.tables.findings import Findings
-from mld.report.tables.headline import COMPARED, HeadRow, sound, why_none
+from mld.report.tables.headline import COMPARED, HeadRow, why_none
 from mld.report.tables.rates import Rate
 from mld.study.tables import Tables
 
@@ -31,7 +42,7 @@ def draw(tables: Tables) -> Page:
     page = Page(WIDTH, _TOP + height + 0.85, dpi=200)
     distance = METRIC_TERMS[rows[0].dim.metric].title
     title = f"Iterations to reach a {distance} of ε in dimension d"
-    page.text(MARGIN, MARGIN + 0.05, title, size=9, weight="bold")
+    page.text(MARGIN, MARGIN + 0.05, title, size=TITLE_SIZE, weight="bold")
     titles = ["exponent of d", "exponent of 1/ε"]
     titles += ["iterations, against MLD's"] if any(row.rival for row in rows) else []
     width = (WIDTH - MARGIN - _NAMES) / len(titles)
@@ -73,15 +84,15 @@ def _exponent(axes: Axes, y: float, rate: Rate, style: Style) -> None:
     if not math.isnan(rate.published):
         axes.plot([rate.published, rate.judged_against], [y, y], ":", color=GREY, linewidth=0.7)
         axes.plot(rate.published, y, **_PRINTED)
-        if rate.judged_against > rate.published:
+        if rate.hides_growth:
             axes.plot(rate.judged_against, y, **_IN_FULL)
-    if not sound(rate):
-        axes.text(0, y, f" {why_none(rate)}", color=GREY, va="center", size=6.5)
+    if not rate.sound:
+        axes.text(0, y, f" {why_none(rate)}", color=GREY, va="center", size=SMALLEST)
         return
     spread = [rate.low, rate.exponent, rate.high]
     axes.plot(spread, [y] * 3, markevery=[1], color=style.colour, **_MEASURED)
     above: dict[str, Any] = {"xytext": (0, 3.5), "textcoords": "offset points", "ha": "center"}
-    axes.annotate(f"{rate.exponent:z.2f}", (rate.exponent, y), size=6.5, **above)
+    axes.annotate(f"{rate.exponent:z.2f}", (rate.exponent, y), size=SMALLEST, **above)
 
 
 def _ratio(axes: Axes, y: float, row: HeadRow, style: Style) -> None:
@@ -89,13 +100,13 @@ def _ratio(axes: Axes, y: float, row: HeadRow, style: Style) -> None:
     known = row.rival.outcome is not Outcome.UNKNOWN
     if known:
         axes.plot([1, row.ratio], [y, y], color=style.colour, linewidth=3, solid_capstyle="butt")
-    above: dict[str, Any] = {"xytext": (3, 3), "textcoords": "offset points", "size": 6.5}
+    above: dict[str, Any] = {"xytext": (3, 3), "textcoords": "offset points", "size": SMALLEST}
     axes.annotate(row.rival.words, (1, y), color="black" if known else GREY, **above)
 
 
 def _exponent_axes(panels: Sequence[Axes], rates: Sequence[Rate]) -> None:
     """Logarithmic beyond ½, so that ½ and 1 stay apart beside a bound of 21."""
-    ends = [end for rate in rates if sound(rate) for end in (rate.low, rate.high)]
+    ends = [end for rate in rates if rate.sound for end in (rate.low, rate.high)]
     ends += [rate.judged_against for rate in rates]
     low, high = np.nanmin([0, *ends]), 1.15 * np.nanmax([2, *ends])
     for axes in panels:

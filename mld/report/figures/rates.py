@@ -5,13 +5,12 @@ from collections import Counter
 
 import numpy as np
 
-from mld.distances import KL, METRICS, TV, W2, Method
+from mld.distances import KL, METRICS, TV, W2
 from mld.rates import Quantity
 from mld.report.figures.chart import Chart, Column
 from mld.report.figures.page import FAINT, LINE, MARGIN, WIDTH, Page, text_width
 from mld.report.figures.styles import Style
 from mld.report.names import METRIC_TERMS
-from mld.report.tables.headline import sound
 from mld.report.tables.rates import Rate, rates_of, words
 from mld.study.tables import Tables
 
@@ -36,7 +35,7 @@ _TRACK = 0.26  # the share of a row's height from one metric to the next
 
 def draw(tables: Tables) -> Page:
     every = list(rates_of(tables))
-    rates = [rate for rate in every if sound(rate)]
+    rates = [rate for rate in every if rate.sound]
     samplers: dict[str, list[str]] = {}
     for experiment, sampler in dict.fromkeys((r.experiment, r.sampler) for r in rates):
         samplers.setdefault(experiment, []).append(sampler)
@@ -90,7 +89,7 @@ def _track(
     chart.segments([(*at(r, r.low), *at(r, r.high)) for r in rates], linewidth=1, **look)
     size = 2.4 if style.marker == "D" else 2.9
     for sampled, fill in ((False, style.colour), (True, "white")):
-        dots = [at(r, r.exponent) for r in rates if (r.method == Method.LOWER_BOUND) == sampled]
+        dots = [at(r, r.exponent) for r in rates if r.sampled == sampled]
         chart.dots(dots, marker=style.marker, markersize=size, markerfacecolor=fill, **look)
 
 
@@ -100,10 +99,10 @@ def _bounds(rate: Rate) -> list[float]:
 
 
 def _omissions(rates: list[Rate]) -> list[str]:
-    lacking = [rate for rate in rates if not sound(rate)]
+    lacking = [rate for rate in rates if not rate.sound]
     why = Counter("with a law that fails" if r.resolved else words(r.outcome) for r in lacking)
     counts = ", ".join(f"{reason} ({count:,})" for reason, count in why.most_common())
     rows = {(r.experiment, r.sampler) for r in rates}
-    empty = len(rows - {(r.experiment, r.sampler) for r in rates if sound(r)})
+    empty = len(rows - {(r.experiment, r.sampler) for r in rates if r.sound})
     gone = f" Rows with no exponent at all ({empty:,}) are left out." if empty else ""
     return [f"Exponents not drawn: {counts}.{gone}"] if lacking else []

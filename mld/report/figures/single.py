@@ -153,7 +153,7 @@ def _fit_words(panel: Panel, sampler: str, fits: bool) -> str:
         return "; ".join(filter(None, [f"step {steps}", _text(rows[0].settings)]))
     if not fits:
         return ""
-    if not rate.resolved or rate.refuted:
+    if not rate.sound:
         return without_exponent(rate)
     if isinstance(rate.quantity, Swept):
         return rf"$\tilde O({_SYMBOLS.get(rate.axis, 'x')}^{{{rate.exponent:z.2f}}})$"

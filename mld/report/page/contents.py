@@ -14,7 +14,6 @@ from mld.report.page.terms import METHOD
 from mld.report.tables.exponents import exponent_table, law_table, sweep_table
 from mld.report.tables.findings import Findings
 from mld.report.tables.ranking import ranking_tables
-from mld.report.tables.rates import pivot, swept_rates
 from mld.report.tables.records import record_table
 from mld.report.tables.table import Table
 from mld.report.tables.talk import talk_table
@@ -51,7 +50,8 @@ class Contents:
 
     @classmethod
     def of(cls, tables: Tables, study: Mapping[str, Any]) -> Self:
-        found, lines, rates = Findings(tables), pivot(tables), tables.rates
+        found = Findings(tables)
+        lines, rates = found.lines, tables.rates
         own = [published.Record(**record) for record in study.get("published", [])]
         shipped = (one for one in published.records() if {*one.samplers} & {*rates.kind})
         metrics = {METRICS[name].label: names.METRIC_TERMS[name] for name in rates.metric.unique()}
@@ -68,7 +68,7 @@ class Contents:
             experiments=_experiments(tables),
             comparisons=[talk_table(lines), *found.details],
             exponents=exponent_table(lines),
-            sweeps=sweep_table(swept_rates(tables)),
+            sweeps=sweep_table(found.swept),
             laws=law_table(lines),
             bounds=record_table([*own, *shipped]),
             targets=dict(zip(rates.experiment, rates.target, strict=True)),

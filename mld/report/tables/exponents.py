@@ -107,9 +107,8 @@ def judgements(rate: Rate) -> Iterator[tuple[tuple[str, str], str]]:
         return f"{bound}: {said(verdict)}{', with a caveat' if caveats else ''}"
 
     if rate.source:
-        hidden = rate.judged_against > rate.published
         bound = f"published {rate.published:.3g}"
-        bound += f", in full {rate.judged_against:.3g}" if hidden else ""
+        bound += f", in full {rate.judged_against:.3g}" if rate.hides_growth else ""
         yield (rate.source, rate.caveats), judged(bound, rate.verdict, rate.caveats)
     if verdict := rate.sharper_verdict:
         words = judged(f"sharpest published {rate.sharper:.3g}", verdict, rate.sharper_caveats)

@@ -30,22 +30,22 @@ _AGAINST_LOWER = {
 
 class Findings:
     def __init__(self, tables: Tables) -> None:
-        self._tables, self._lines, self._swept = tables, pivot(tables), swept_rates(tables)
-        self._rates = [*(rate for line in self._lines for rate in line), *self._swept]
+        self._tables, self.lines, self.swept = tables, pivot(tables), swept_rates(tables)
+        self._rates = [*(rate for line in self.lines for rate in line), *self.swept]
 
     @cached_property
     def _rivals(self) -> list[duels.Rival]:
-        return duels.rivals(self._lines, self._tables)
+        return duels.rivals(self.lines, self._tables)
 
     @property
     def answer(self) -> list[str]:
-        return answer(head_metric(self._lines), self._rates, self._rivals, self._tables.ranking)
+        return answer(head_metric(self.lines), self._rates, self._rivals, self._tables.ranking)
 
     def rows(self, most: int = MOST_ROWS) -> list[HeadRow]:
-        return head_rows(self._lines, self._rivals, most)
+        return head_rows(self.lines, self._rivals, most)
 
     def table(self, most: int) -> Table:
-        available = len({(line[0].experiment, line[0].sampler) for line in self._lines})
+        available = len({(line[0].experiment, line[0].sampler) for line in self.lines})
         return head_table(self.rows(most), available)
 
     @property
@@ -54,12 +54,12 @@ class Findings:
 
     @property
     def sweeps(self) -> list[str]:
-        return list(_sweeps(self._swept))
+        return list(_sweeps(self.swept))
 
     @property
     def remarks(self) -> list[str]:
         rates = self._rates
-        found = _exceeded(rates), self.sweeps, _lower(rates), _laws(self._lines)
+        found = _exceeded(rates), self.sweeps, _lower(rates), _laws(self.lines)
         return [text for part in (*found, _gaps(rates)) for text in part]
 
     @property
@@ -83,7 +83,7 @@ def _lower(rates: list[Rate]) -> Iterator[str]:
         f"{_exponent(rate)}, which {_AGAINST_LOWER[Verdict(rate.lower_verdict)]} {rate.lower:.3g} "
         f"({rate.lower_source})"
         for rate in rates
-        if rate.lower_verdict and rate.resolved and not rate.refuted
+        if rate.lower_verdict and rate.sound
     ]
     if found:
         yield f"A published lower bound is for the hardest case alone. Here {listed(found)}."

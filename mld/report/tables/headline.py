@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from mld.distances import METRICS, TV, Method, Status
+from mld.distances import METRICS, TV, Status
 from mld.rates import Verdict
 from mld.report.tables.duels import Rival
-from mld.report.tables.rates import Rate, RateTable, listed, said
+from mld.report.tables.rates import Rate, RateTable, listed, measured_cost, said
 from mld.report.tables.table import Field, Sup, Table, Text, Tone
 from mld.samplers import MLD, MYULA, SAMPLERS, Projected
 
@@ -39,11 +39,11 @@ class HeadRow:
 
     @property
     def sampled(self) -> bool:
-        return any(sound(r) and r.method == Method.LOWER_BOUND for r in (self.dim, self.epsilon))
+        return any(r.sound and r.sampled for r in (self.dim, self.epsilon))
 
     @property
     def resolved(self) -> int:
-        return sound(self.dim) + sound(self.epsilon)
+        return self.dim.sound + self.epsilon.sound
 
     @property
     def ratio(self) -> float:
@@ -54,10 +54,6 @@ class HeadRow:
 def is_own(rate: Rate) -> bool:
     """Whether it is of a user's sampler, or of draws from a user's files."""
     return rate.kind not in SAMPLERS
-
-
-def sound(rate: Rate) -> bool:
-    return rate.resolved and not rate.refuted
 
 
 def why_none(rate: Rate) -> str:
@@ -153,12 +149,11 @@ def head_table(rows: Sequence[HeadRow], available: int) -> Table:
 
 def _measured(row: HeadRow) -> Field:
     both = row.dim, row.epsilon
-    if not any(map(sound, both)):
+    if not row.resolved:
         return Field(why_none(row.dim), tone=Tone.MUTED, fit=row.dim.index)
-    dim, epsilon = (Sup(f"{r.exponent:z.2f}" if sound(r) else "?", r.index) for r in both)
     exceeds = Verdict.SLOWER_THAN_BOUND in (rate.verdict for rate in both)
     return Field(
-        ("d", dim, "/ε", epsilon, *([" *"] if row.sampled else [])),
+        measured_cost(*both),
         *(("worse than its bound", Tone.DISAGREES) if exceeds else ()),
     )
 
@@ -178,7 +173,7 @@ def _power(base: str, exponent: float) -> tuple[str | Sup, ...]:
 
 
 def _hides_growth(rows: Iterable[HeadRow]) -> bool:
-    return any(row.dim.judged_against > row.dim.published for row in rows)
+    return any(row.dim.hides_growth for row in rows)
 
 
 def _key(rows: Sequence[HeadRow], available: int) -> Iterator[str]:
@@ -196,7 +191,7 @@ def _key(rows: Sequence[HeadRow], available: int) -> Iterator[str]:
     plain = [row for row in rows if row.sampler in COMPARED.values()]
     if forms := {row.dim.sampler: 0 for row in plain if row.dim.sampler != row.dim.kind}:
         yield f"Baselines are at the cheapest of their settings, labelled {listed(forms)}."
-    if any(sound(row.dim) != sound(row.epsilon) for row in rows):
+    if any(row.dim.sound != row.epsilon.sound for row in rows):
         yield "? Too few points, or too scattered, for this exponent."
     if any(row.epsilon.failure is Status.UNSUPPORTED for row in rows):
         yield "A sampler is not run on a target that it does not suit."

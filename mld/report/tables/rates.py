@@ -11,7 +11,7 @@ from mld.rates.exponents import Exponent
 from mld.rates.fit import Slope
 from mld.rates.laws import Law, Prediction
 from mld.rates.published import Swept, swept
-from mld.report.tables.table import Tone
+from mld.report.tables.table import Span, Sup, Tone
 from mld.study.tables import KEYS, Tables
 
 _LONGEST_LIST = 12  # more names than this are counted, since nobody reads them
@@ -76,6 +76,16 @@ class Rate(Exponent):
         )
 
     @property
+    def sound(self) -> bool:
+        """Whether it may be cited."""
+        return self.resolved and not self.refuted
+
+    @property
+    def hides_growth(self) -> bool:
+        """Whether its published exponent leaves out some growth."""
+        return self.judged_against > self.published
+
+    @property
     def shown(self) -> Slope | None:
         """The exponent or, if that is unresolved, any slope of the cost itself."""
         if self.resolved:
@@ -100,6 +110,13 @@ class Rate(Exponent):
 
 RateTable = list[list[Rate]]
 """A line for each experiment, sampler and metric, with a rate for each `Quantity`."""
+
+
+def measured_cost(dim: Rate, epsilon: Rate) -> tuple[Span, ...]:
+    """d^a/ε^p, with ? for an exponent that is not sound, and * if from samples."""
+    a, p = (Sup(f"{r.exponent:z.2f}" if r.sound else "?", r.index) for r in (dim, epsilon))
+    sampled = any(rate.sound and rate.sampled for rate in (dim, epsilon))
+    return "d", a, "/ε", p, " *" if sampled else ""
 
 
 def rates_of(tables: Tables) -> Iterator[Rate]:

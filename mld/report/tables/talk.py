@@ -5,7 +5,16 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from mld.rates import Verdict
-from mld.report.tables.rates import CAVEAT, IN_FULL, STAR, TONES, Rate, RateTable, said
+from mld.report.tables.rates import (
+    CAVEAT,
+    IN_FULL,
+    STAR,
+    TONES,
+    Rate,
+    RateTable,
+    measured_cost,
+    said,
+)
 from mld.report.tables.table import Cite, Field, Span, Sup, Table, Text, Tone
 
 KEY = (
@@ -43,23 +52,19 @@ class TalkCost:
 
     @property
     def sound(self) -> list[Rate]:
-        return [rate for rate in (self.dim, self.epsilon) if rate.resolved and not rate.refuted]
+        return [rate for rate in (self.dim, self.epsilon) if rate.sound]
 
     @property
     def measured(self) -> Field:
         if not self.sound:
             return Field("no exponent", tone=Tone.MUTED, fit=self.epsilon.index)
-        dim, epsilon = (
-            Sup(f"{rate.exponent:z.2f}" if rate in self.sound else "?", rate.index)
-            for rate in (self.dim, self.epsilon)
-        )
-        return Field(("d", dim, "/ε", epsilon, " *" if any(r.sampled for r in self.sound) else ""))
+        return Field(measured_cost(self.dim, self.epsilon))
 
     @property
     def full(self) -> tuple[Span, ...]:
         """The bound with the growth that it hides, if it hides any."""
-        hides = self.dim.judged_against > self.dim.published
-        return _power(self.dim.judged_against, self.epsilon.judged_against) if hides else ()
+        dim, epsilon = self.dim, self.epsilon
+        return _power(dim.judged_against, epsilon.judged_against) if dim.hides_growth else ()
 
     @property
     def published(self) -> Field:
