@@ -70,6 +70,7 @@ def test_packages_are_named_when_they_are_used(tmp_path, monkeypatch):
 
 
 def test_cells_keep_the_day_and_machine_that_measured_them(tmp_path, monkeypatch):
+    monkeypatch.delitem(sys.modules, "cobra", raising=False)  # another test may have loaded it
     monkeypatch.chdir(tmp_path)
     Path("mine.yaml").write_text(STUDY)
     run = StudyRun(Path("mine.yaml"), {})
